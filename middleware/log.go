@@ -4,8 +4,10 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"hash/maphash"
 	"log/slog"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	toolerr "github.com/toolpipe/toolpipe/errors"
@@ -16,6 +18,7 @@ import (
 type logConfig struct {
 	logger *slog.Logger
 	args   bool
+	plain  [32]atomic.Pointer[string] // see toolText
 }
 
 // LogOption changes a setting of [Log].
@@ -65,7 +68,7 @@ func (c *logConfig) write(ctx context.Context, call Call, state *callState, e *t
 		return
 	}
 	attrs := append(make([]slog.Attr, 0, 12),
-		slog.String("tool", logText(call.Tool)), slog.Duration("duration", took), slog.Int("attempts", attempts))
+		slog.String("tool", c.toolText(call.Tool)), slog.Duration("duration", took), slog.Int("attempts", attempts))
 	if call.ID != "" {
 		attrs = append(attrs, slog.String("id", logText(call.ID)))
 	}
@@ -86,8 +89,26 @@ func (c *logConfig) write(ctx context.Context, call Call, state *callState, e *t
 			attrs = append(attrs, slog.String("cause", cause))
 		}
 	}
-	logger.LogAttrs(ctx, level, "tool call", attrs...)
+	record := slog.NewRecord(time.Now(), level, "tool call", 0) // finding the caller, always this line, costs more than the rest
+	record.AddAttrs(attrs...)
+	_ = logger.Handler().Handle(ctx, record) // as slog does: a broken log does not fail the call
 }
+
+// toolText is logText for a tool's name, which a client may have made up. A name that the log already
+// shows in full needs no second look.
+func (c *logConfig) toolText(name string) string {
+	slot := &c.plain[maphash.String(nameSeed, name)%uint64(len(c.plain))]
+	if seen := slot.Load(); seen != nil && *seen == name {
+		return name
+	}
+	text := logText(name)
+	if text == name {
+		slot.Store(new(strings.Clone(name)))
+	}
+	return text
+}
+
+var nameSeed = maphash.MakeSeed()
 
 // logText redacts and bounds s, as is done to an error's text.
 func logText(s string, known ...string) string {

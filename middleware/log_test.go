@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"net/http"
 	"net/url"
+	"strings"
 	"testing"
 	"time"
 
@@ -66,4 +67,14 @@ func TestLogHidesTheRequestsOwnCredentials(t *testing.T) {
 		assert.Contains(t, out.String(), `"cause":"nobody here goes by`)
 		assert.NotContains(t, out.String(), "plainlyfakevalue")
 	}
+}
+
+func TestLogRedactsAMadeUpToolNameEachTime(t *testing.T) {
+	out := &logBuffer{}
+	h := mw.Log(mw.LogTo(slog.New(slog.NewTextHandler(out, nil))))(returns("ok", nil))
+	for _, tool := range []string{"read", "password=hunter2", "read", "password=hunter2"} {
+		_, _ = h(t.Context(), mw.Call{Tool: tool})
+	}
+	assert.Equal(t, 2, strings.Count(out.String(), "tool=read "))
+	assert.NotContains(t, out.String(), "hunter2")
 }
