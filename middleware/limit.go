@@ -3,6 +3,8 @@ package middleware
 import (
 	"context"
 	"errors"
+	"fmt"
+	"sync"
 	"time"
 )
 
@@ -28,15 +30,19 @@ func withLimit(ctx context.Context, s *callState, limit time.Duration) (context.
 	return context.WithTimeout(ctx, limit)
 }
 
-// renewableContext ends when a call has shown no progress for a whole limit.
+// renewableContext ends when a call has shown no progress for a whole limit, or at the ceiling.
 type renewableContext struct {
-	context.Context // its deadline is the ceiling, and it is cancelled when the limit passes
+	context.Context // cancelled when either passes
+	cancel          context.CancelCauseFunc
 	progress        *progress
-	start           time.Time
+	start, ceiling  time.Time
 	limit           time.Duration
 	outer           *renewableContext
 	// With a channel of its own, derived contexts ask Err, and so report a deadline too.
 	done chan struct{}
+
+	mu    sync.Mutex
+	timer *time.Timer
 }
 
 func withRenewableLimit(parent context.Context, p *progress, limit time.Duration) (context.Context, context.CancelFunc) {
@@ -45,26 +51,56 @@ func withRenewableLimit(parent context.Context, p *progress, limit time.Duration
 		c.outer = renewableIn(parent)
 	}
 	ceiling, _ := p.read()
-	ctx, release := context.WithDeadline(parent, later(ceiling, c.start.Add(limit)))
-	ctx, cancel := context.WithCancelCause(ctx)
-	c.Context = ctx
-	go func() {
-		defer close(c.done)
-		for wait := limit; wait > 0; wait = time.Until(c.expiry()) {
-			if !sleep(ctx, wait) {
-				return
-			}
+	c.ceiling = later(ceiling, c.start.Add(limit))
+	c.Context, c.cancel = context.WithCancelCause(parent)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.timer = time.AfterFunc(limit, c.check)
+	unhook := context.AfterFunc(c.Context, c.end)
+	return c, func() {
+		if unhook() { // ending it here saves AfterFunc's goroutine
+			c.cancel(nil)
+			c.end()
 		}
-		cancel(errNoProgress)
-	}()
-	return c, release
+	}
 }
 
-var errNoProgress = errors.Join(context.DeadlineExceeded, errors.New("no progress was reported in time"))
+// check ends the context, or sets the timer again if progress has moved the limit.
+func (c *renewableContext) check() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	switch left, toCeiling := time.Until(c.expiry()), time.Until(c.ceiling); {
+	case toCeiling <= 0:
+		c.cancel(errCeiling)
+	case left <= 0:
+		c.cancel(errNoProgress)
+	case c.Context.Err() == nil:
+		c.timer.Reset(min(left, toCeiling))
+	}
+}
+
+func (c *renewableContext) end() {
+	close(c.done)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.timer.Stop()
+}
+
+var (
+	errNoProgress = errors.Join(context.DeadlineExceeded, errors.New("no progress was reported in time"))
+	errCeiling    = fmt.Errorf("%w", context.DeadlineExceeded)
+)
 
 func (c *renewableContext) expiry() time.Time {
 	_, alive := c.progress.read()
 	return later(alive, c.start).Add(c.limit)
+}
+
+func (c *renewableContext) Deadline() (time.Time, bool) {
+	if d, ok := c.Context.Deadline(); ok && d.Before(c.ceiling) {
+		return d, true
+	}
+	return c.ceiling, true
 }
 
 func (c *renewableContext) Done() <-chan struct{} { return c.done }
@@ -75,7 +111,7 @@ func (c *renewableContext) Err() error {
 		return nil
 	}
 	<-c.done
-	if errors.Is(context.Cause(c.Context), errNoProgress) {
+	if cause := context.Cause(c.Context); errors.Is(cause, errNoProgress) || errors.Is(cause, errCeiling) {
 		return context.DeadlineExceeded
 	}
 	return err
