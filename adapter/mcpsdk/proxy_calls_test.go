@@ -5,9 +5,12 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/toolpipe/toolpipe/adapter/mcpsdk"
+	toolerr "github.com/toolpipe/toolpipe/errors"
 	"github.com/toolpipe/toolpipe/middleware"
 )
 
@@ -68,4 +71,39 @@ func TestProxyMovesATimeLimitOnlyForAHostThatCanBeAsked(t *testing.T) {
 		h.ask("initialize", strings.Replace(hello, "elicitation", capability, 1))
 		assert.Equal(t, moves, allText(h.resultIn(h.ask("tools/call", `{"name":"read"}`))), capability)
 	}
+}
+
+func TestProxyKeepsTheHostsIDForAFirstAttemptOnly(t *testing.T) {
+	t.Parallel()
+	h := proxied(t, commandChain())
+	request := `{"id":"a", "jsonrpc":"2.0","method":"tools/call","params":` + callOf("read", steps(fails("503 Service Unavailable")), steps(says("found"))) + `}`
+	h.send(request)
+	answer := h.next()
+	assert.Equal(t, `"a"`, string(answer.ID))
+	assert.Equal(t, "found", allText(h.resultIn(answer)))
+	sent := h.lines("tools/call")
+	assert.Equal(t, request, sent[0])
+	assert.NotEqual(t, `"a"`, string(parseRPC(sent[1]).ID))
+}
+
+func TestProxyDoesNotTakeALateAnswerForThatOfAReusedID(t *testing.T) {
+	t.Parallel()
+	const late = `{"jsonrpc":"2.0","id":"a","result":{"content":[{"type":"text","text":"late"}]}}`
+	for _, method := range []string{"tools/call", "x/other"} {
+		h := proxied(t, commandChain(), mcpsdk.ToolTimeout("read", 50*time.Millisecond))
+		h.send(`{"jsonrpc":"2.0","id":"a","method":"tools/call","params":` + callOf("read", steps(stepSleep+"1h")) + `}`)
+		assert.Equal(t, toolerr.Timeout, leadingFailure(t, h.resultIn(h.next())).Category())
+		h.send(`{"jsonrpc":"2.0","id":"a","method":"` + method + `","params":` + callOf("write", steps(late, says("its own"))) + `}`)
+		assert.Equal(t, "its own", allText(h.resultIn(h.next())), method)
+	}
+}
+
+func TestProxyLetsAWriteRunOnThatIsCancelledAfterItsAnswer(t *testing.T) {
+	t.Parallel()
+	h := proxied(t, commandChain(middleware.DefaultTimeout(200*time.Millisecond)))
+	answer := h.ask("tools/call", callOf("write", steps(stepSleep+"1h")))
+	assert.Equal(t, toolerr.Timeout, leadingFailure(t, h.resultIn(answer)).Category())
+	h.send(`{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":` + string(answer.ID) + `}}`)
+	h.ask("ping", `{}`)
+	assert.Empty(t, h.lines("notifications/cancelled"))
 }

@@ -1,6 +1,7 @@
 package relay
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -20,6 +21,7 @@ type link struct {
 
 	open     map[wire.Key]*exchange // by the id that the server sees
 	progress map[wire.Key]*exchange // by progress token
+	givenUp  map[wire.Key]bool      // the host's ids under which a late answer to a tool call may still come
 	// held is what waits for the handshake's replay. When it has gone out, or never will, ready is closed.
 	held  []*upstream.Outgoing
 	ready chan struct{}
@@ -41,14 +43,14 @@ type exchange struct {
 	call *attempt // set for a tool call
 }
 
-// start sends a request, under another id if the server already has an open request with its own.
+// start sends a request, under another id if the server may still answer an earlier one with its own.
 func (l *link) start(x *exchange) {
 	l.register(x)
 	l.send(&x.Outgoing)
 }
 
 func (l *link) register(x *exchange) {
-	for x.ID == nil || l.open[wire.KeyOf(x.ID)] != nil {
+	for x.ID == nil || l.open[wire.KeyOf(x.ID)] != nil || l.givenUp[wire.KeyOf(x.ID)] {
 		x.Message = x.WithID(l.newID())
 	}
 	l.open[wire.KeyOf(x.ID)] = x
@@ -82,16 +84,19 @@ func (l *link) remove(id json.RawMessage) *exchange {
 	return x
 }
 
-// maxMuted bounds the progress tokens that are remembered for calls that were given up.
-const maxMuted = 1024
+// maxGivenUp bounds the ids and the progress tokens that are remembered for calls that were given up.
+const maxGivenUp = 1024
 
 // abandon tells the server that the response is no longer wanted, and reports whether it was still due.
 func (l *link) abandon(x *exchange) bool {
 	if l.remove(x.ID) == nil {
 		return false
 	}
+	if x.call != nil && bytes.Equal(x.ID, x.host.ID) {
+		l.givenUp[wire.KeyOf(x.ID)] = true
+	}
 	if x.call != nil && progressToken(x.Message) != nil {
-		if len(l.muted) >= maxMuted {
+		if len(l.muted) >= maxGivenUp {
 			clear(l.muted)
 		}
 		l.muted[x.call.token] = true
@@ -109,7 +114,8 @@ func (l *link) abandon(x *exchange) bool {
 	return true
 }
 
-// roundTrip sends a request under an id of the relay's, ahead of what is held, and waits for the response.
+// roundTrip sends a request ahead of what is held, and waits for the response. A tool call's first
+// attempt keeps the host's id, so that it and its answer can pass byte for byte.
 func (l *link) roundTrip(ctx context.Context, x *exchange) (*wire.Message, error) {
 	var response *wire.Message
 	var err error
@@ -121,7 +127,9 @@ func (l *link) roundTrip(ctx context.Context, x *exchange) (*wire.Message, error
 		defer l.mu.Unlock()
 		return nil, l.err.unsent(l.greeted)
 	}
-	x.Message = x.WithID(l.newID())
+	if x.call == nil || x.call.repeat || len(l.givenUp) >= maxGivenUp {
+		x.Message = x.WithID(l.newID())
+	}
 	l.register(x)
 	l.conn.Send(&x.Outgoing)
 	if x.call != nil {

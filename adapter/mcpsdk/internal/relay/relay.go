@@ -151,8 +151,13 @@ func (r *Relay) forward(x *exchange) {
 func (r *Relay) notify(ctx context.Context, m *wire.Message) {
 	r.mu.Lock()
 	if m.Method == wire.Cancelled {
-		if req := r.requests[wire.ExactKeyOf(m.Params.Get("requestId"))]; req != nil {
+		id := m.Params.Get("requestId")
+		if req := r.requests[wire.ExactKeyOf(id)]; req != nil {
 			r.cancel(req, m)
+			return
+		}
+		if r.link != nil && r.link.open[wire.KeyOf(id)] != nil { // the host has its answer, and a write runs on for the repeat
+			r.mu.Unlock()
 			return
 		}
 	}

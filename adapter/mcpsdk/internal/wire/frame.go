@@ -121,7 +121,9 @@ func ReadLine(r *bufio.Reader, limit int) (*Frame, error) {
 		runtime.Gosched()
 	}
 	frame := &Frame{Limit: limit}
-	return frame, CopyLine(frame, r)
+	err := CopyLine(frame, r)
+	frame.data = append(frame.data, '\n') // see [Line]
+	return frame, err
 }
 
 // CopyLine copies a line of any length to w, without its "\n". The last line needs none.
@@ -138,10 +140,14 @@ func CopyLine(w io.Writer, r *bufio.Reader) error {
 	}
 }
 
-// Line encodes m for stdio.
+// Line encodes m for stdio. A message that came as a line, and has not changed, is not copied.
 func Line(m *Message) []byte {
-	if m.data != nil {
-		return append(m.data[:len(m.data):len(m.data)], '\n')
+	switch n := len(m.data); {
+	case m.data == nil:
+		return append(m.JSON(), '\n')
+	case bytes.HasPrefix(m.data[n:cap(m.data)], []byte("\n")):
+		return m.data[:n+1]
+	default:
+		return append(m.data[:n:n], '\n')
 	}
-	return append(m.JSON(), '\n')
 }
