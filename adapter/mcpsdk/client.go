@@ -3,6 +3,7 @@ package mcpsdk
 import (
 	"context"
 	"io"
+	"os"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -28,7 +29,7 @@ import (
 // Layers get the arguments as a json.RawMessage, and the result as a [RawResult].
 func ProtectClient(t mcp.Transport, m middleware.Middleware, options ...Option) mcp.Transport {
 	calls := newCaller(m, mcp.DefaultMaxLineLength, options)
-	return &clientTransport{upstream.For(t, calls.limit), calls}
+	return &clientTransport{upstream.For(t, calls.limit, func(f *os.File) io.ReadWriter { return f }), calls}
 }
 
 type clientTransport struct {

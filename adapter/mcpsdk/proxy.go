@@ -3,12 +3,14 @@ package mcpsdk
 import (
 	"context"
 	"io"
+	"os"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/toolpipe/toolpipe/adapter/mcpsdk/internal/relay"
 	"github.com/toolpipe/toolpipe/adapter/mcpsdk/internal/upstream"
+	"github.com/toolpipe/toolpipe/adapter/mcpsdk/internal/wire"
 	"github.com/toolpipe/toolpipe/middleware"
 )
 
@@ -32,7 +34,13 @@ func Proxy(ctx context.Context, in io.Reader, out io.Writer, server mcp.Transpor
 	calls.inOrder = true
 	ctx, stop := context.WithCancel(ctx)
 	host := &relay.Stdio{In: in, Out: out, Limit: calls.limit, Gone: stop}
-	r := relay.New(ctx, upstream.For(server, calls.limit), calls.handler(), host.Send)
+	if f, ok := in.(*os.File); ok {
+		host.In = wire.Quick(f)
+	}
+	if f, ok := out.(*os.File); ok {
+		host.Out = wire.Quick(f)
+	}
+	r := relay.New(ctx, upstream.For(server, calls.limit, wire.Quick), calls.handler(), host.Send)
 	defer r.Close()
 	defer stop()
 	if out, ok := out.(interface{ SetWriteDeadline(time.Time) error }); ok {

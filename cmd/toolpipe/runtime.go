@@ -11,12 +11,14 @@ func tuneRuntime() {
 	if os.Getenv("GOMAXPROCS") == "" {
 		runtime.GOMAXPROCS(1) // waking a second thread costs more than the work that it would take over
 	}
-	// New goroutines start with a stack of the average size. One large stack raises that to what a
-	// call needs, so that its goroutines do not have to grow theirs.
-	go func() {
-		var ballast [96 << 10]byte
-		hold(ballast[:])
-	}()
+	// New goroutines start with a stack of the average size. Two large stacks raise that to the 16 KB
+	// that a call needs, so that its goroutines do not have to grow theirs.
+	for range 2 {
+		go func() {
+			var ballast [96 << 10]byte // a variable above 128 KB would not be on the stack
+			hold(ballast[:])
+		}()
+	}
 }
 
 //go:noinline

@@ -40,12 +40,13 @@ type command struct {
 	template *exec.Cmd
 	patience time.Duration // for each step of a polite end
 	limit    int
+	pipe     func(*os.File) io.ReadWriter
 	secrets  []string
 	log      sync.Mutex // stderr and stray lines of stdout go to one writer
 }
 
-func newCommand(t *mcp.CommandTransport, limit int) *command {
-	c := &command{template: clone(t.Command), patience: cmp.Or(t.TerminateDuration, 5*time.Second), limit: limit}
+func newCommand(t *mcp.CommandTransport, limit int, pipe func(*os.File) io.ReadWriter) *command {
+	c := &command{template: clone(t.Command), patience: cmp.Or(t.TerminateDuration, 5*time.Second), limit: limit, pipe: pipe}
 	c.first.Store(t.Command)
 	c.secrets = redact.InCommand(t.Command.Environ(), t.Command.Args)
 	return c
@@ -113,7 +114,7 @@ const lastWords = 500 * time.Millisecond
 // supervise returns when the process and its children have ended, and their output has been read.
 func (r *running) supervise(events Events) error {
 	exited := spawn(func() { _ = r.cmd.Wait() }) // ProcessState has the status
-	written := spawn(func() { _ = r.drain(r.write); _ = r.stdin.Close() })
+	written := spawn(r.write)
 	read := spawn(func() { r.read(events) })
 	logged := spawn(r.readStderr)
 
@@ -143,17 +144,21 @@ func (r *running) supervise(events Events) error {
 	return &ExitError{r.cmd.ProcessState.String(), r.lastLines()}
 }
 
-func (r *running) write(o *Outgoing) error {
-	line := wire.Line(o.Message)
-	n, err := r.stdin.Write(line)
-	if n < len(line)-1 { // a part of a message is no message
-		o.sent.Store(false)
-	}
-	return err
+func (r *running) write() {
+	defer closeAll(r.stdin)
+	stdin := r.pipe(r.stdin)
+	_ = r.drain(func(o *Outgoing) error {
+		line := wire.Line(o.Message)
+		n, err := stdin.Write(line)
+		if n < len(line)-1 { // a part of a message is no message
+			o.sent.Store(false)
+		}
+		return err
+	})
 }
 
 func (r *running) read(events Events) {
-	lines := wire.NewReader(r.stdout)
+	lines := wire.NewReader(r.pipe(r.stdout))
 	for {
 		frame, err := wire.ReadLine(lines, r.limit)
 		if err != nil {

@@ -2,6 +2,7 @@ package upstream
 
 import (
 	"context"
+	"io"
 	"os"
 	"sync"
 
@@ -11,14 +12,15 @@ import (
 	"github.com/toolpipe/toolpipe/adapter/mcpsdk/internal/wire"
 )
 
-// For returns the server that t leads to. No message from it may have more than limit bytes.
+// For returns the server that t leads to. No message from it may have more than limit bytes. A
+// command's stdin and stdout are used through pipe.
 //
 // Of a command or an HTTP transport only the settings are used. The SDK's connections end at one
 // bad or oversized message, and its HTTP one loses the GET stream and version header when wrapped.
-func For(t mcp.Transport, limit int) Server {
+func For(t mcp.Transport, limit int, pipe func(*os.File) io.ReadWriter) Server {
 	switch t := t.(type) {
 	case *mcp.CommandTransport:
-		return newCommand(t, limit)
+		return newCommand(t, limit, pipe)
 	case *mcp.StreamableClientTransport:
 		return &endpoint{t, limit}
 	}
