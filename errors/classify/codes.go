@@ -20,7 +20,7 @@ var sqlClasses = map[string]kind{
 	"0A": badStatement, "21": badStatement, "22": badStatement, "25": badStatement, "26": badStatement, "27": badStatement,
 	"2B": badStatement, "2D": badStatement, "34": badStatement, "3B": badStatement, "3F": badStatement, "42": badStatement,
 	"45": badStatement, "54": badStatement, "55": badStatement, "P0": badStatement,
-	"40": inUse, "53": overloaded, "57": dropped, "58": serverError, "XX": serverError,
+	"40": lockWait, "53": overloaded, "57": dropped, "58": serverError, "XX": serverError,
 }
 
 var sqlStates = map[string]kind{
@@ -36,7 +36,7 @@ var sqlStates = map[string]kind{
 	"53100": storageFull,      // disk_full
 	"53400": tooLarge,         // configuration_limit_exceeded
 	"55006": inUse,            // object_in_use
-	"55P03": inUse,            // lock_not_available
+	"55P03": lockWait,         // lock_not_available
 	"57014": timedOut,         // query_canceled
 	"57P03": unavailable,      // cannot_connect_now
 	"58P01": notFound,         // undefined_file
@@ -57,7 +57,8 @@ var mysqlNumbers = byCode(map[kind][]int{
 	readOnly:       {1036, 1290, 1792, 1836},
 	badSetUp:       {1046, 1049, 1129, 1251, 3159},
 	overloaded:     {1037, 1040, 1041, 1135, 1203, 1226, 1461},
-	inUse:          {1020, 1205, 1213, 1412, 1637, 3572},
+	lockWait:       {1020, 1205, 1213, 3572},
+	inUse:          {1412, 1637},
 	unavailable:    {1047},
 	storageFull:    {1021, 1114},
 	damaged:        {1034, 1194, 1195},
@@ -95,7 +96,7 @@ var sqliteCodes = map[int]struct {
 	name string
 	kind kind
 }{
-	1: {"ERROR", badStatement}, 3: {"PERM", denied}, 5: {"BUSY", inUse}, 6: {"LOCKED", inUse}, 8: {"READONLY", denied},
+	1: {"ERROR", badStatement}, 3: {"PERM", denied}, 5: {"BUSY", lockWait}, 6: {"LOCKED", lockWait}, 8: {"READONLY", denied},
 	9: {"INTERRUPT", aborted}, 10: {"IOERR", serverError}, 11: {"CORRUPT", damaged}, 13: {"FULL", storageFull},
 	14: {"CANTOPEN", badSetUp}, 15: {"PROTOCOL", inUse}, 17: {"SCHEMA", inUse}, 18: {"TOOBIG", tooLarge},
 	19: {"CONSTRAINT", brokenConstraint}, 20: {"MISMATCH", badStatement}, 21: {"MISUSE", bug}, 23: {"AUTH", noAccess},
@@ -126,7 +127,8 @@ func fromRedis(reply string) kind {
 var redisCodes = byCode(map[kind][]string{
 	badCredentials: {"NOAUTH", "WRONGPASS"},
 	noAccess:       {"NOPERM"},
-	unavailable:    {"LOADING", "BUSY", "TRYAGAIN", "CLUSTERDOWN", "MASTERDOWN", "NOREPLICAS", "READONLY"},
+	unavailable:    {"LOADING", "BUSY", "TRYAGAIN", "CLUSTERDOWN", "MASTERDOWN", "NOREPLICAS"},
+	replica:        {"READONLY"},
 	badSetUp:       {"MISCONF", "MOVED", "ASK", "DENIED", "NOPROTO"},
 	storageFull:    {"OOM"},
 	notFound:       {"NOSCRIPT", "NOGROUP"},
@@ -190,6 +192,7 @@ func fromOAuth(code string) kind { return oauthCodes[code] }
 var oauthCodes = byCode(map[kind][]string{
 	badCredentials: {"invalid_grant", "invalid_client", "unauthorized_client", "invalid_scope", "unsupported_grant_type"},
 	unavailable:    {"temporarily_unavailable"},
+	throttled:      {"too_many_requests", "slow_down"},
 })
 
 // awsCodes are those that the AWS SDKs take for throttles, and that mostly come with the status 400.

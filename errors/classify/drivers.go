@@ -58,7 +58,7 @@ var plainErrors = byCode(map[kind][]string{
 	dropped:        {"conn closed", "driver: bad connection", "invalid connection", "sql: connection is already closed", "malformed packet"},
 	notFound:       {"redis: nil", "no rows in result set", "record not found", "mongo: no documents in result"},
 	overloaded:     {"redis: connection pool timeout", "redis: connection pool exhausted"},
-	inUse:          {"redis: transaction failed"},
+	lockWait:       {"redis: transaction failed"},
 	badStatement:   {"commit unexpectedly resulted in rollback", "mismatched param and argument count", "incomplete input"},
 	badArguments:   {"not an ip:port"},
 	badCredentials: {"oauth2: token expired and refresh token is not set"},

@@ -83,6 +83,9 @@ const (
 )
 
 func hashOf(w string) wordHash {
+	if isNegation(w) {
+		w = not
+	}
 	return wordHash((uint(w[0])*961 + uint(w[len(w)/2])*167 + uint(w[len(w)-1])*31 + uint(len(w))) % hashValues)
 }
 

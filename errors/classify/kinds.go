@@ -26,6 +26,7 @@ var (
 	notFound     = toolerr.Standard(toolerr.NotFound)
 	denied       = toolerr.Standard(toolerr.PermissionDenied)
 	appDown      = toolerr.Standard(toolerr.AppUnavailable)
+	appStarting  = appDown.WithMessage("The app is not ready yet.").WithInstructions().WithWaitAdvice().WithTemporary(true)
 	appQuit      = appDown.WithMessage("The app quit before it answered.").WithOutcomeUnknown(true)
 
 	badArguments = toolerr.Standard(toolerr.Validation)
@@ -66,7 +67,9 @@ var (
 	brokenConstraint = badArguments.WithMessage("The change breaks a constraint of the database.")
 	exists           = badArguments.WithMessage("The item already exists.")
 	readOnly         = noAccess.WithMessage("The tool's connection to the database is read-only.")
+	replica          = setUp("The tool is connected to a read-only replica.")
 	inUse            = unavailable.WithMessage("Something that the call needs is locked or in use.")
+	lockWait         = toolerr.New(toolerr.Timeout, "Another transaction held data that the call needs.").WithWaitAdvice().WithOutcomeUnknown(false)
 	exhausted        = unavailable.WithMessage("The tool's machine is short of memory or open files for now.")
 	storageFull      = newKind(toolerr.Config, "The storage is full.", tellUser)
 	damaged          = newKind(toolerr.Config, "The database is damaged, or is no database.", tellUser)

@@ -62,4 +62,6 @@ func match(terms []term, words []string) bool {
 	return false
 }
 
-func sameWord(want, got string) bool { return want == got || want == number && isDigit(got[0]) }
+func sameWord(want, got string) bool {
+	return want == got || want == number && isDigit(got[0]) || want == not && isNegation(got)
+}

@@ -40,9 +40,9 @@ const (
 	noConnectionPhrases = `connection * refused ., : connection refused, connection refused error, connection server * refused,
 		econnrefused|ehostunreach|enetunreach, network unreachable|down, no route host, connect error|exception`
 	connectingPhrases = `not|failed connect|establish, error connecting`
-	lockPhrases       = `database locked, deadlock detected|found, not get|obtain|acquire lock, another git process,
-		database system starting|shutting, not serialize access`
-	setUpPhrases = `must specify region, config profile * not found, no configuration provided, context _ not exist,
+	lockPhrases       = `database locked, deadlock detected|found, not get|obtain|acquire lock, not serialize access`
+	busyPhrases       = `another git process, database system starting|shutting`
+	setUpPhrases      = `must specify region, config profile * not found, no configuration provided, context _ not exist,
 		current context not set, environment variable * not_set|required|missing, tell me who, author identity unknown`
 	imagePhrases = `libpng error, image too large|small, not identify image, unidentified image, improper image header,
 		no decode delegate, corrupt jpeg|image, premature end jpeg, not jpeg file, unsupported image, image file * not read,

@@ -95,7 +95,8 @@ func holdsCause(before, quoted, after string) bool {
 		label := strings.TrimRight(lead, ":=")
 		return strings.HasSuffix(label, " error") || strings.HasSuffix(label, "status")
 	}
-	if after = strings.TrimLeft(after, " "); !strings.Contains(quoted, " ") || after != "" && !strings.ContainsAny(after[:1], ")}>,.;\r\n") {
+	if after = strings.TrimLeft(after, " "); !strings.Contains(quoted, " ") && quoted != "EOF" && quoted != "timeout" ||
+		after != "" && !strings.ContainsAny(after[:1], ")}>,.;\r\n") && !strings.HasPrefix(after, "data=") {
 		return false
 	}
 	if tuple := strings.TrimRight(lead, "0123456789-,"); strings.HasSuffix(tuple, "(") && tuple != lead || // Python's (104, 'reset')
@@ -108,10 +109,10 @@ func holdsCause(before, quoted, after string) bool {
 	}
 	name := lower(label[strings.LastIndexAny(label, " \n\t{(,.")+1:])
 	switch name {
-	case "message", "msg", "detail", "details", "description", "reason":
+	case "message", "msg", "detail", "details", "description":
 		rest := strings.TrimRight(label[:len(label)-len(name)], " ")
 		return strings.HasSuffix(lead, "=") || rest == "" || strings.ContainsAny(rest[len(rest)-1:], "{(,\n") // a field, not "sending message:"
-	case "err", "desc", "cause":
+	case "err", "desc", "cause", "reason":
 		return true
 	}
 	return strings.HasSuffix(name, "error") || strings.HasSuffix(name, "exception")
@@ -141,7 +142,7 @@ func isAdvice(sentence []string) bool {
 	switch sentence[0] {
 	case "check", "make", "ensure", "verify", "confirm", "try", "use", "run", "set", "see", "visit", "consider", "if", "either", "may",
 		"might", "maybe", "perhap", "possible", "common", "usually", "hint", "tip", "suggestion", "troubleshooting", "example", "for",
-		"available", "increase", "contact", "fix", "install", "specify", "provide", "pass":
+		"available", "increase", "contact", "fix", "install", "specify", "provide", "pass", "restart", "start", "launch", "retry", "supply", "choose":
 		return !slices.Contains(sentence, "failed")
 	}
 	return false

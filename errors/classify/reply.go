@@ -169,6 +169,10 @@ func (r *reply) take(parent, key, value string) {
 			r.errorCode = value
 		}
 		r.read(value)
+	case "data":
+		if r.status == 0 && parent == "error" { // of a JSON-RPC error that a text passes on
+			r.read(value)
+		}
 	case "reason":
 		if strings.Contains(value, " ") {
 			r.read(value)

@@ -2,6 +2,7 @@ package classify
 
 import (
 	"math/bits"
+	"slices"
 	"sync"
 )
 
@@ -60,10 +61,10 @@ func (t table) first(rows rowSet) kind {
 	return t.rows[bits.TrailingZeros64(uint64(rows))].kind
 }
 
-// has reports whether any of the rows is of kind k.
-func (t table) has(rows rowSet, k kind) bool {
+// has reports whether any of the rows is of one of the kinds.
+func (t table) has(rows rowSet, kinds ...kind) bool {
 	for ; rows != 0; rows &= rows - 1 {
-		if t.first(rows) == k {
+		if slices.Contains(kinds, t.first(rows)) {
 			return true
 		}
 	}

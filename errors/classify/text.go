@@ -51,7 +51,14 @@ func fromText(text string) (k kind, certain bool) {
 	}
 	r, said := messagesIn(text)
 	if ran {
-		return fromOutput("", code, strings.Split(said, "\n")), false
+		lines := strings.Split(said, "\n")
+		if killed("", code) && fromLines(lines[:1]) == timedOut { // the tool says why it ended the program
+			return timedOut, false
+		}
+		return fromOutput("", code, lines), false
+	}
+	if k := cmp.Or(fromScript(said), fromMailText(text, said)); k != nil { // an envelope hid the script's error from the first look
+		return k, false
 	}
 	if k := fromSQLText(said); k != nil {
 		return k, true
@@ -92,7 +99,7 @@ func messagesIn(text string) (r *reply, said string) {
 type wording struct {
 	text            string
 	stated, advised []string // its words; see [sentences]
-	byGo, byPhrase  kind     // the verdicts of goPhrases and textPhrases
+	byGo, byPhrase  kind     // the verdicts of goPhrases, and of the tables for any language
 	acted           bool     // some part tells of an attempt that may have taken effect
 }
 
@@ -101,9 +108,17 @@ func wordingOf(text string) wording {
 	w := wording{text: text, byGo: goPhrases.find(words, always)}
 	w.stated, w.advised = sentences(words)
 	rows := textPhrases.matching(w.stated, always)
-	w.byPhrase = textPhrases.first(rows)
+	if w.byPhrase = textPhrases.first(rows); w.byPhrase == nil {
+		w.byPhrase = likelyPhrases.find(w.stated, always)
+	}
+	if w.byPhrase == nil {
+		w.byPhrase = everydayPhrases.find(opening(w.stated), always)
+	}
+	if w.byPhrase == inDoubt {
+		w.byPhrase = nil
+	}
 	w.acted = w.byGo != nil && w.byGo != badReply && w.byGo.OutcomeUnknown() ||
-		textPhrases.has(rows, dropped) || textPhrases.has(rows, gaveUp)
+		textPhrases.has(rows, dropped, gaveUp, serverError, partlyDone)
 	return w
 }
 
@@ -135,6 +150,8 @@ func fromMessages(r *reply, said string) kind {
 		if k = r.verdict(); w.byGo == dropped && k.Retryable() { // a later attempt got further
 			return dropped
 		}
+	case (k == nil || k == appDown || k == appStarting) && unfinishedPhrases.find(w.stated, always) != nil:
+		return mayHaveActed(cmp.Or(k, unrecognised), true)
 	case k == nil:
 		return nil
 	case k.Temporary():
@@ -170,9 +187,10 @@ func (w *wording) verdict() kind {
 func (w *wording) withAdvice() kind {
 	k, hint := w.byPhrase, advicePhrases.find(w.advised, always)
 	switch {
-	case hint == nil:
+	case hint == nil, hint == appStarting && k != appDown:
 	case k == nil, k == vagueArguments,
-		hint == appDown && (k == unreachable || k == notFound), hint.Category() == toolerr.Config && k == notFound:
+		hint == appStarting, hint == appDown && (k == unreachable || k == notFound),
+		hint.Category() == toolerr.Config && k == notFound:
 		return hint
 	}
 	return k

@@ -144,7 +144,7 @@ func fromErrnoName(text string) kind {
 
 // unsetVariable finds "SHOP_URL is required". Only its capitals tell such a name from an argument's.
 var unsetVariable = regexp.MustCompile(`\b[A-Z][A-Z0-9]*(_[A-Z0-9]+)+["'` + "`" + `]? (is |are )?(required|not set|missing|must be set)|` +
-	`\b([Mm]issing|requires):? [A-Z][A-Z0-9]*(_[A-Z0-9]+)+\b`)
+	`\b([Mm]issing|requires?):? [A-Z][A-Z0-9]*(_[A-Z0-9]+)+\b`)
 
 // lacksSetting reports whether a text asks for an environment variable.
 func lacksSetting(text string) bool {

@@ -22,23 +22,20 @@ func wordsOf(text string) []string { return splitWords(text, true) }
 func wordsWithData(text string) []string { return splitWords(text, false) }
 
 // plain spells out what would otherwise need a second form of many phrases.
-var plain = strings.NewReplacer("can’t", "can not", "can't", "can not", "Can’t", "can not", "Can't", "can not",
+var plain = strings.NewReplacer("can’t", "cannot", "can't", "cannot", "Can’t", "cannot", "Can't", "cannot", "can not", "cannot",
 	"n’t", " not", "n't", " not", "’", "'", "‘", "'", "“", `"`, "”", `"`)
 
 // splitWords gives prose and codes one spelling: "RateLimitsExceeded", "rate_limit_exceeded" and
 // "The rate limit was exceeded" all become rate, limit, exceeded.
 func splitWords(text string, hideData bool) []string {
 	text = text[:min(len(text), maxPhraseText)]
-	if containsAny(text, "n't", "\xe2\x80") {
+	if containsAny(text, "n't", "\xe2\x80", "can not") {
 		text = plain.Replace(text)
 	}
 	words := append(make([]string, 0, len(text)/6+4), stop) // room for the words of most texts
 	for i := 0; i < len(text); {
 		if end := plainWordEnd(text, i); end >= 0 {
-			if w := fold(text[i:end]); w != "" {
-				words = append(words, w)
-			}
-			i = end + 1
+			words, i = appendWord(words, text[i:end]), end+1
 			continue
 		}
 		token := tokenAt(text[i:])
@@ -159,21 +156,45 @@ func appendToken(words []string, token string) []string {
 		case c != '/':
 			continue
 		}
-		if w := fold(lower(token[i:end])); w != "" {
-			words = append(words, w)
+		words = appendWord(words, lower(token[i:end]))
+	}
+	return words
+}
+
+func appendWord(words []string, w string) []string {
+	if folded := fold(w); folded != "" {
+		return append(words, folded)
+	}
+	if last := len(words) - 1; last >= 0 && words[last] == not {
+		switch w {
+		case "a", "an":
+			words[last] = notA
+		case "have":
+			words[last] = notHave
 		}
 	}
 	return words
 }
 
-// fold drops filler words and plurals, and has one word for every negation.
+// A phrase's "not" matches every negation. A phrase can also ask for a narrower one: "cannot" and
+// "not a" state a rule, where "could not" tells of an attempt.
+const (
+	not     = "not"
+	cannot  = "cannot"
+	notA    = "not a"
+	notHave = "not have" // which keeps "does not have a" from reading as "not a"
+)
+
+func isNegation(w string) bool { return w == not || w == cannot || w == notA || w == notHave }
+
+// fold drops filler words and plurals.
 func fold(w string) string {
 	switch w {
 	case "a", "an", "the", "is", "are", "was", "were", "be", "been", "has", "have", "had", "do", "does", "did",
 		"can", "could", "to", "of", "this", "that", "you", "your", "currently", "please":
 		return ""
-	case "cannot", "unable":
-		return "not"
+	case "unable":
+		return not
 	case "/":
 		return "per"
 	}

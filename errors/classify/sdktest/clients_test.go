@@ -27,6 +27,7 @@ const (
 	refused    = "AUTH_ERROR temporary=false unknown=false 0s"
 	badSetUp   = "CONFIG_ERROR temporary=false unknown=false 0s"
 	busy       = "HTTP_ERROR temporary=true unknown=false 0s"
+	lockWait   = "TIMEOUT temporary=true unknown=false 0s"
 	broken     = "HTTP_ERROR temporary=true unknown=true 0s"
 	overloaded = "RATE_LIMITED temporary=true unknown=false 0s"
 	waitSeven  = "RATE_LIMITED temporary=true unknown=false 7s"

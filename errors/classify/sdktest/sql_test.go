@@ -107,7 +107,7 @@ func TestPostgres(t *testing.T) {
 			check(t, refused, run(connect("admin", addr, "postgres"), "SET TRANSACTION READ ONLY; DELETE FROM users"))
 			check(t, badSetUp, connect("admin", addr, "nowhere").Ping())
 			check(t, overloaded, connect("crowd:right", addr, "postgres").Ping())
-			check(t, busy, whileLocked(t, db, "LOCK users", "SET LOCAL lock_timeout = 1; SELECT * FROM users"))
+			check(t, lockWait, whileLocked(t, db, "LOCK users", "SET LOCAL lock_timeout = 1; SELECT * FROM users"))
 			check(t, timedOut, run(db, "SET LOCAL statement_timeout = 1; SELECT pg_sleep(60)"))
 			check(t, cancelled, run(db, "SELECT pg_cancel_backend(pg_backend_pid()), pg_sleep(60)"))
 			check(t, missing, db.QueryRow("SELECT id FROM users WHERE false").Scan(new(int)))
@@ -160,7 +160,7 @@ func TestMariaDB(t *testing.T) {
 	check(t, overloaded, connect("crowd", addr, "").Ping())
 
 	check(t, refused, connect("guest:wrong", addr, "shop").Ping())
-	check(t, busy, whileLocked(t, db, "UPDATE users SET age = 2", "SELECT * FROM users FOR UPDATE NOWAIT"))
+	check(t, lockWait, whileLocked(t, db, "UPDATE users SET age = 2", "SELECT * FROM users FOR UPDATE NOWAIT"))
 	check(t, timedOut, run(db, "SET STATEMENT max_statement_time = 0.01 FOR SELECT count(*) FROM seq_1_to_9999999999 WHERE seq % 7 = 9"))
 	checkLostWrites(t, db, func(marker string) *sql.DB { return connect("root", losingReplyTo(t, marker, addr), "shop") }, "COMMIT")
 	assert.NotContains(t, classify.HideUnknown(run(db, addSameUser)).Error(), "ada@a.test")
@@ -173,7 +173,7 @@ func TestSQLite(t *testing.T) {
 	for _, statement := range badSQL {
 		check(t, invalid, run(db, statement))
 	}
-	check(t, busy, whileLocked(t, db, "DELETE FROM users", "DELETE FROM users"))
+	check(t, lockWait, whileLocked(t, db, "DELETE FROM users", "DELETE FROM users"))
 	check(t, "PERMISSION_DENIED temporary=false unknown=false 0s", run(open(t, "sqlite3", "file:"+file+"?mode=ro"), "DELETE FROM users"))
 	check(t, badSetUp, open(t, "sqlite3", file+"/below").Ping())
 

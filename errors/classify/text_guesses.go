@@ -1,0 +1,138 @@
+package classify
+
+import "slices"
+
+// likelyPhrases count where textPhrases find nothing. Any of them may have another meaning, so none
+// overrules a more exact wording.
+var likelyPhrases = newTable(
+	row{inDoubt, always, `no valid|suitable|available * found`},
+	row{denied, always, `access|navigation|navigating|domain|host|site|url|origin * not allowed,
+		not allowed * permission|policy|approval, . not allowed ., denied ., denied :, denied by|for|due|because|via, . blocked :,
+		site|url|domain|host|request|action|query|statement blocked, protected by * policy|rule, security|url|exec|sandbox policy,
+		blocked * request|action, protected * file|path|directory, potentially dangerous|unsafe, unsafe * path|url|command,
+		resolve * private|internal|non_public, . refusing, sandbox * violation|boundary,
+		server|connection|session|workspace read_only, write|destructive * disabled, disabled by policy,
+		path|file|directory restricted|ignored, path must * within|inside|under * directory|workspace|root, not permitted,
+		not allowed * outside|mode, blocked by admin|administrator|firewall|client|security, dangerous command|pattern|operation,
+		not on * allow_list|allowlist|whitelist, only read_only, require root`},
+	row{bug, always, `must * not dict|list|str|int|tuple|byte|bool|float|coroutine ., should never happen, assertion failed,
+		unreachable code, stack overflow error, codec not decode`},
+	row{badCredentials, always, `log|sign in before|continue|again|first, authentication|login|consent needed, o_auth|oauth consent,
+		run * login, not|failed get|retrieve|fetch|create * access|auth|authentication token,
+		token|key validation|verification failed, must authenticated|signed_in, token invalid|not_valid, wrong|incorrect password,
+		password not accepted, no * token set, reauthentication, unregistered caller`},
+	row{throttled, always, `wait # * before * another|retrying|trying, wait # second required, maximum concurrent, rate limit # request`},
+	row{usageLimit, always, `tier|trial|plan|credit limit reached|exceeded, limit for * plan`},
+	row{timedOut, always, `execution time exceeded, exceeded * # second|s|minute limit, no response|reply after|within #,
+		not complete|finish in #, ms exceeded, maximum execution time, time limit reached|exceeded, time out, gave up waiting`},
+	row{badReply, always, `invalid|unexpected|malformed * returned ., not|never returned, no * returned,
+		response * null|empty|undefined ., returned * unexpected|unusable|null|nil|none, unexpected result|output,
+		unexpected|bad|corrupt|unrecognized * response|reply, reading body, not|failed parse|decode|read * output|reply|response,
+		not|failed get|extract|read * from * response, no result|output received|from, protocol violation, invalid tds,
+		decompression failed, response missing, returned html, received empty`},
+	row{appDown, always, `not|failed connect|reach * app|application|plugin|addon|extension|editor|ide|desktop|browser|daemon,
+		not|failed attach * session, not connected,
+		daemon|backend|browser|app|environment * failed_start|not_start|not_come_up|not_alive,
+		no active|running browser|connection|process|device|simulator,
+		server|bridge|device|app|editor|kernel|browser|backend|service not_ready|not_started|offline|terminated|died,
+		no client connected, debugger not attached, failed launch|start * app|application|browser|daemon, no * editor instance,
+		join * channel before|first`},
+	row{unreachable, always, connectingPhrases + `, not reach, unreachable|not_reachable, not reached, connection * down, no internet,
+		network offline, dns resolution|lookup failed, tls|ssl handshake failed`},
+	row{maybeSent, always, `net err * connection|protocol|network|socket, pool|topology closed, . connection * failed .,
+		: connection * failed ., connection|socket not open, socket error, proxy connection failed`},
+	row{badSetUp, always, `set|via|no * environment|env variable|var, . configuration|config file, set|add _ enable,
+		upgrade * version|later|newer, require * configured|installed, not initialized for, misconfigured,
+		require * # * or later|newer|higher, missing config|setting, required package|module|library, missing optional dependency,
+		api not used in project, environment variable * exported, turned off in, host|url|endpoint|region|model not set,
+		no default * set, . configure, client not support sampling|elicitation|root`},
+	row{noAccess, always, `require|need * access|admin_right|permission|privilege, must admin right, saml enforcement,
+		key not access, only admin|administrator|owner, not member * organization|team|workspace`},
+	row{serverError, always, `upstream request failed, server encountered * error`},
+	row{notFound, always, `no * found, no * with id|name|given, not registered, no match|matche|matching, no * matched,
+		non existent|existing, nonexistent, match failed, no open|active * available ., not point file,
+		video|file|page|message deleted|unavailable ., no result|item|record|entrie for, no * titled|named|matching .,
+		tool|item|record|resource removed|deleted, deleted and cannot, not located, no data|transcript|information|content available,
+		no longer attached|available, nothing found, . no result ., no * for id, failed find|locate, file missing,
+		not have resource type`},
+	row{scriptFailed, always, `. build|test|compilation failed, : build|test|compilation failed, command failed, non zero exit,
+		script error, got error : cannot, undefined function`},
+	row{aborted, always, `cancelled|canceled .`},
+)
+
+// opening returns the part of a text in which a tool would turn down its arguments. That leaves out the
+// work that failed, as in "Failed to list required checks:", and the end of a long explanation, which
+// always has a "must" in it somewhere.
+func opening(words []string) []string {
+	const most = 30
+	for len(words) > 1 && (words[1] == "failed" || words[1] == "error") {
+		end := 1 + slices.IndexFunc(words[1:], func(w string) bool { return w == colon || w == stop })
+		if words[end] == stop || words[end+1] == stop || words[end+1] == datum {
+			break
+		}
+		words = words[end:]
+	}
+	return words[:min(len(words), most)]
+}
+
+// everydayPhrases are the last resort. Most tools that turn down a call use one of these words.
+var everydayPhrases = newTable(
+	row{inDoubt, always, `authentication|access|auth|bearer token, api key, credential, jwt, than required,
+		require * subscription|license`},
+	row{vagueArguments, always, `invalid, required, must, not empty|blank|null|nil|negative|zero|greater|higher|less|unique,
+		cannot set|used|combined|exported|changed|modified, not valid, missing parameter|argument|field|value|property|input,
+		unsupported|unrecognized|malformed, not support|supported, too long|short|large|big|small|many, out range|bound,
+		unknown action|operation|command|option|parameter|argument|field|type|format|property|mode|unit|language,
+		valid|allowed|supported value|option|type|format, exceed * maximum|max|limit|bound|boundarie, at least|most, not allowed,
+		only * allowed|supported ., supported only, mutually exclusive, not specify|use|provide|pass both, expected * got,
+		expected one, no * provided|specified|given|supplied, not provided|specified|supplied, . provide|specify|pass|supply,
+		: provide|specify, not string|object|array|number|integer, should not, 不能为空|参数错误|无效|缺少|必须|不支持|格式错误,
+		only supported for|on|in|with|by, only * specified|used with|together|when, not match * pattern|format|schema|expected,
+		missing _, incorrect|wrong|bad type|format|number|value, found # matche|occurrence, strict mode violation,
+		not convert|converted|coerce|cast, error converting value, not read yet, argument|parameter|field|property|value missing,
+		maximum|minimum|max * allowed, support|accept only, prohibited|disallowed,
+		only created|used|called|applied|set|contain|run|deleted|updated|modified, not file|folder|readable_file ., not match,
+		expect|expected json|object|array|string|boolean|number|integer, not one, not type, only valid|applie|one|allowed_for,
+		. only * allowed|supported, not both, should _, not exceed|contain|nest, not after|before|in_past|in_future, outside * range,
+		not accepted|compatible, contain|found duplicate, identical ., not yet implemented|supported, . missing, : missing,
+		unknown * type|mode|format|kind|operation|action, id|name|query|path|url|text|content|list|input|but empty .`},
+	row{throttled, always, `. rate_limit|ratelimit, : rate_limit|ratelimit, due|because rate_limit|rate_limiting`},
+	row{inDoubt, always, `unknown :, unknown * error|exception|failure|reason|issue|problem,
+		cannot access|connect|start|determine|open|load|get|initialize`},
+	row{vagueArguments, always, `not_a, require, no valid, . expected, id|name|ref|path null ., need exactly|one, ambiguous,
+		. duplicate, : duplicate, multiple * found|match|matche|matched, multiple occurrence, neither * nor,
+		more|larger|longer|greater than #, maximum #, . unknown * :, : unknown * :, . unknown * _, valid :, expected * but,
+		not in valid, only available|work|accept|support, already, no active * set|selected ., no active project|workspace|document,
+		no active * session, no * selected|open ., unresolved|merge conflict, modified since, unexpectedly modified,
+		read it first|again, binary file, same ., not|failed parse|deserialize, parse|parsing error|failed,
+		unexpected token|character|identifier|keyword, expecting, . incorrect|wrong|illegal, : incorrect|wrong|illegal,
+		mismatch|mismatched, not in correct format, beyond * end|range, nothing update|commit|change|repeat, mean _, . conflict,
+		: conflict, not interactable|mergeable|editable|clickable|visible, not enough argument|parameter, not among, not well formed,
+		. empty, : empty, range|name|title|value|array empty ., in past ., would overwritten, one * at time, no change,
+		cannot insert|approve|query|add|assign|update|delete|remove|move|rename|change|modify|edit|merge|provide|specify|use|combine|schedule|overwrite|contain|reference|exceed`},
+)
+
+// advicePhrases is what tools tell the user to do. It counts where textPhrases leave the matter open.
+var advicePhrases = newTable(
+	row{appDown, always, `make_sure|ensure|check|verify * running|started|open,
+		. restart|start|launch * app|server|gateway|editor|plugin`},
+	row{noProgram, always, `run|try * install, . install`},
+	row{badSetUp, always, `set|specify|provide * environment|env variable|var`},
+	row{badCredentials, always, `re authenticate|authorize, log|sign in again|first`},
+	row{appStarting, always, `. retry|try_again ., . retry operation|call|request`},
+	row{unreachable, always, `check * network|internet`},
+	row{vagueArguments, always, `. specify|provide|pass|supply|choose, . either * must, . available, . check syntax`},
+)
+
+// unfinishedPhrases are the marks of an exchange that broke off. They give no category, but where
+// nothing shows that the work was refused, it may have been done.
+var unfinishedPhrases = newTable(
+	row{dropped, always, `timeout|timed|deadline|eof|disconnected|disconnect|interrupted|terminated|exited|killed|died|crash|crashed|panic,
+		internal|unexpected|unhandled|uncaught|fatal error|exception|failure,
+		not|failed|never|stopped respond|responding|answer|reply|acknowledged|complete|finish, no answer|ack|acknowledgement,
+		ambiguous|indeterminate|inconsistent|uncertain|unconfirmed result|state|outcome|commit, undetermined,
+		without completion|finishing,
+		connection|socket|stream|session|channel|link|pipe|transport|context * close|closed|closing|lost|reset|broken|ended|destroyed|detached|aborted,
+		response|reply|packet|frame|decode|decoding|unmarshal, shutting_down|shutdown|unexpectedly, after # attempt|retrie|trie,
+		retrie exhausted|exceeded, max|maximum * retrie|attempt`},
+)
