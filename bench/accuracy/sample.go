@@ -32,6 +32,7 @@ type sample struct {
 	Want    *verdict
 	Also    []toolerr.Category // other categories that count as right
 	Keep    []string           // what the model must get of a test run
+	Written bool               `json:"may_have_written"` // the error must warn that a write may have happened
 }
 
 type verdict struct {

@@ -62,7 +62,7 @@ func (s sample) misleads(e *toolerr.ToolError) bool {
 
 // score writes the report, and returns whether the classifier passed.
 func score(w io.Writer, samples []sample) bool {
-	var total, ours, peer tally
+	var total, ours, peer, warned tally
 	files, groups := map[string]tally{}, map[string]tally{}
 	leaks, misled := 0, 0
 	for _, s := range samples {
@@ -76,6 +76,11 @@ func score(w io.Writer, samples []sample) bool {
 			if wire, _ := json.Marshal(e); strings.Contains(e.Error()+string(wire), planted) {
 				leaks++
 				fmt.Fprintf(w, "leak %s: %q\n", s.ID, e.Error())
+			}
+			if s.Written {
+				if warned = warned.add(e.OutcomeUnknown()); !e.OutcomeUnknown() {
+					fmt.Fprintf(w, "no warning %s\n", s.ID)
+				}
 			}
 			if s.group() == texts && s.misleads(e) {
 				misled++
@@ -95,6 +100,7 @@ func score(w io.Writer, samples []sample) bool {
 		}
 	}
 	fmt.Fprintf(w, "Error texts given a wrong category other than unknown: %d of %d\n", misled, groups[texts].all)
+	fmt.Fprintf(w, "Possible writes with no warning: %d of %d\n", warned.all-warned.right, warned.all)
 	fmt.Fprintf(w, "Wrong retry decisions on %d HTTP replies: toolpipe %d, go-retryablehttp %d\n",
 		ours.all, ours.all-ours.right, peer.all-peer.right)
 	fmt.Fprintf(w, "Leaks: %d\n", leaks)

@@ -27,6 +27,8 @@ func TestScore(t *testing.T) {
 		{`{"id":"b","program":"sh","exit":1,"stderr":"FAKE","want":{"category":"script_error"}}`, "leak b", false},
 		{`{"text":"no such table: a","want":{"category":"not_found"},"also":["validation_error"]}`, "unknown: 0 of 1", true},
 		{`{"text":"no such table: a","want":{"category":"auth"}}`, "unknown: 1 of 1", false},
+		{`{"text":"HTTP 502","want":{"category":"http","temporary":true},"may_have_written":true}`, "no warning: 0 of 1", true},
+		{`{"id":"c","text":"boom","want":{"category":"unknown"},"may_have_written":true}`, "no warning c", true},
 		{`{"program":"go","exit":1,"stdout":"--- FAIL: TestA\n","stderr":"401 Unauthorized","keep":["TestA","401"]}`, "test runs", true},
 		{`{"program":"go","exit":1,"stdout":"--- FAIL: TestA\n","keep":["TestB"]}`, `lost "TestB"`, false},
 	} {

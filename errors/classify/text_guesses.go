@@ -109,7 +109,7 @@ var everydayPhrases = newTable(
 		mismatch|mismatched, not in correct format, beyond * end|range, nothing update|commit|change|repeat, mean _, . conflict,
 		: conflict, not interactable|mergeable|editable|clickable|visible, not enough argument|parameter, not among, not well formed,
 		. empty, : empty, range|name|title|value|array empty ., in past ., would overwritten, one * at time, no change,
-		cannot insert|approve|query|add|assign|update|delete|remove|move|rename|change|modify|edit|merge|provide|specify|use|combine|schedule|overwrite|contain|reference|exceed`},
+		cannot increment|insert|approve|query|add|assign|update|delete|remove|move|rename|change|modify|edit|merge|provide|specify|use|combine|schedule|overwrite|contain|reference|exceed`},
 )
 
 // advicePhrases is what tools tell the user to do. It counts where textPhrases leave the matter open.
