@@ -40,7 +40,7 @@ func New(m middleware.Middleware, results Results, options ...Option) *Pipeline 
 			m = middleware.Chain(m, middleware.When(p.isVerbatim, middleware.Verbatim()))
 		}
 		return middleware.Entry{
-			Layers: m, Handler: attempt, Check: checkFit, Encode: encode, Edit: results.Edit, IsQuestion: results.IsQuestion,
+			Layers: m, Handler: attempt, Check: check, Encode: encode, Edit: results.Edit, IsQuestion: results.IsQuestion,
 		}.Build()
 	}
 	p.handler = build(m)

@@ -1,7 +1,6 @@
 package adapter
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -128,7 +127,7 @@ func attempt(ctx context.Context, call middleware.Call) (any, error) {
 	if err != nil {
 		return nil, x.failed(ctx, err)
 	}
-	return x.checked(v), nil
+	return v, nil
 }
 
 // failed notes whose words err holds, and keeps Retry from going against them or asking the user again.
@@ -159,29 +158,9 @@ func (x *exchange) wordingOf(e *toolerr.ToolError) wording {
 	return wording{}
 }
 
-// unfit stands for a result that did not pass Request.Check. The entry point runs that check again,
-// since it knows how to report an error or a panic in it.
-type unfit func() error
-
-func (x *exchange) checked(v any) (result any) {
-	check := x.request.Check
-	if check == nil || v == nil {
-		return v
-	}
-	defer func() {
-		if recover() != nil || result == nil {
-			result = unfit(func() error { return cmp.Or(check(v), errChanging) })
-		}
-	}()
-	if check(v) != nil {
-		return nil
-	}
-	return v
-}
-
-func checkFit(v any) error {
-	if check, ok := v.(unfit); ok {
-		return check()
+func check(ctx context.Context, v any) error {
+	if check := exchangeIn(ctx).request.Check; check != nil && v != nil {
+		return check(v)
 	}
 	return nil
 }
@@ -196,7 +175,6 @@ func encode(ctx context.Context, call middleware.Call, v any) (any, error) {
 }
 
 var (
-	errChanging        = errors.New("the result changed while it was encoded")
 	errContextReplaced = toolerr.Standard(toolerr.Unexpected).WithOutcomeUnknown(false).
 				WithDetails("A layer passed on a context that is not derived from the call's.")
 	errToolReplaced = toolerr.New(toolerr.Unknown, "The tool was replaced or removed during the call.").

@@ -90,7 +90,7 @@ func Register[In, Out any](e *Executor, t Tool, fn func(context.Context, In) (Ou
 	entry := middleware.Entry{Layers: e.layersOf(t), Handler: handler(input, fn), Encode: encodeResult}
 	// The early look costs an encoding, and Default alone has no use for it.
 	if (e.ownLayers || t.Layers != nil) && !schema.AlwaysEncodes(reflect.TypeFor[Out]()) {
-		entry.Check = checkResult
+		entry.Check = func(_ context.Context, v any) error { return checkResult(v) }
 	}
 	return e.add(&tool{def, entry.Build()})
 }

@@ -19,7 +19,7 @@ type Entry struct {
 	Handler Handler
 	// Check, if set, says whether the handler's result can be encoded. It runs inside the layers,
 	// so that they see the call fail.
-	Check func(v any) error
+	Check func(ctx context.Context, v any) error
 	// Encode, if set, makes what is sent from the value that the layers return. Every error then
 	// leaves as a redacted *ToolError, and a panic as an error, whatever the layers are.
 	Encode func(ctx context.Context, call Call, v any) (any, error)
@@ -111,7 +111,7 @@ func (e *Entry) check(ctx context.Context, call Call, v any, err error) (any, er
 		}
 		return v, err
 	}
-	return encodeSafely(ctx, call, func() (any, error) { return v, e.Check(v) })
+	return encodeSafely(ctx, call, func() (any, error) { return v, e.Check(ctx, v) })
 }
 
 // encoding is the layer that runs Encode.

@@ -180,7 +180,7 @@ func TestAResultThatCannotBeEncodedFailsInsideTheLayers(t *testing.T) {
 		_, err := mw.Entry{
 			Layers:  mw.Chain(mw.Log(), mw.Default(), inspecting(func(v mw.Verdict) { seen = v })),
 			Handler: returns(math.NaN(), nil),
-			Check:   func(v any) error { return errOf(toolerr.Encode(v)) },
+			Check:   func(_ context.Context, v any) error { return errOf(toolerr.Encode(v)) },
 		}.Build()(t.Context(), mw.Call{Tool: "post", Effect: effect})
 		assert.Equal(t, want, failed(t, err, toolerr.Unexpected).Outcome())
 		require.NotNil(t, seen.Err)
