@@ -254,9 +254,7 @@ func (c *chain) readJoined(members []error, depth int) (first kind) {
 		k := c.read(m, depth)
 		if k == nil && m != nil && !c.endless && !c.typedNil {
 			if c.textsRead++; c.textsRead <= maxTexts {
-				if k = textError(m.Error()); k.Category() == toolerr.Unknown {
-					k = nil
-				}
+				k = c.readMember(m.Error())
 			}
 			doubt = doubt || k == nil || !k.Temporary()
 		}
@@ -269,6 +267,20 @@ func (c *chain) readJoined(members []error, depth int) (first kind) {
 	}
 	c.acted = c.acted || doubt && c.own == nil && first != nil && first.Temporary()
 	return first
+}
+
+// readMember returns the kind of a joined error that has only its text, or nil. A test's report is
+// not read for phrases; [describe] finds it in the text of the whole.
+func (c *chain) readMember(text string) kind {
+	if fromReport(text) != nil {
+		return nil
+	}
+	k := textError(text)
+	if k.Category() == toolerr.Unknown {
+		c.acted = c.acted || k.OutcomeUnknown()
+		return nil
+	}
+	return k
 }
 
 func isNil(err error) bool {

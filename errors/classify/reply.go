@@ -87,7 +87,7 @@ func (r *reply) read(text string) {
 	if strings.HasPrefix(text, "<") && r.readMarkup(text) {
 		return
 	}
-	if page := pageStart(text); page > 0 && jsonStart(text[:page]) < 0 {
+	if page := pageStart(text); page > 0 && text[page-1] != '"' && jsonStart(text[:page]) < 0 { // a parser quotes only a page's start
 		r.messages = add(r.messages, text[:page])
 		r.readMarkup(text[page:])
 		return

@@ -86,3 +86,13 @@ func TestHideUnknownKeepsOnlyTheVerdict(t *testing.T) {
 		}
 	}
 }
+
+func TestJoinedTextsGiveTheOutcome(t *testing.T) {
+	for text, want := range map[string]string{
+		"the worker failed to respond": "not_found unknown",
+		"boom":                         "not_found",
+		"--- FAIL: TestSend\n    got connection reset by peer": "script_error",
+	} {
+		assert.Equal(t, want, verdict(t, classify.Error(errors.Join(errors.New("cart not found"), errors.New(text)))), text)
+	}
+}
