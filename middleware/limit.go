@@ -3,8 +3,8 @@ package middleware
 import (
 	"context"
 	"errors"
-	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -39,7 +39,8 @@ type renewableContext struct {
 	limit           time.Duration
 	outer           *renewableContext
 	// With a channel of its own, derived contexts ask Err, and so report a deadline too.
-	done chan struct{}
+	done    chan struct{}
+	expired atomic.Bool
 
 	mu    sync.Mutex
 	timer *time.Timer
@@ -70,13 +71,19 @@ func (c *renewableContext) check() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	switch left, toCeiling := time.Until(c.expiry()), time.Until(c.ceiling); {
+	case c.Context.Err() != nil:
 	case toCeiling <= 0:
-		c.cancel(errCeiling)
+		c.expire(context.DeadlineExceeded)
 	case left <= 0:
-		c.cancel(errNoProgress)
-	case c.Context.Err() == nil:
+		c.expire(errNoProgress)
+	default:
 		c.timer.Reset(min(left, toCeiling))
 	}
+}
+
+func (c *renewableContext) expire(cause error) {
+	c.expired.Store(true)
+	c.cancel(cause)
 }
 
 func (c *renewableContext) end() {
@@ -86,10 +93,7 @@ func (c *renewableContext) end() {
 	c.timer.Stop()
 }
 
-var (
-	errNoProgress = errors.Join(context.DeadlineExceeded, errors.New("no progress was reported in time"))
-	errCeiling    = fmt.Errorf("%w", context.DeadlineExceeded)
-)
+var errNoProgress = errors.Join(context.DeadlineExceeded, errors.New("no progress was reported in time"))
 
 func (c *renewableContext) expiry() time.Time {
 	_, alive := c.progress.read()
@@ -111,7 +115,7 @@ func (c *renewableContext) Err() error {
 		return nil
 	}
 	<-c.done
-	if cause := context.Cause(c.Context); errors.Is(cause, errNoProgress) || errors.Is(cause, errCeiling) {
+	if c.expired.Load() {
 		return context.DeadlineExceeded
 	}
 	return err

@@ -110,3 +110,22 @@ func TestCancellingACallThatReportsProgress(t *testing.T) {
 		failed(t, err, toolerr.Aborted)
 	})
 }
+
+func TestTheCeilingEndsAContextAsADeadlineDoes(t *testing.T) {
+	bubble(t, "steady progress", func(t *testing.T) {
+		_, _ = mw.Chain(mw.KeepAlive(time.Minute), mw.Timeout(10*time.Second))(func(ctx context.Context, _ mw.Call) (any, error) {
+			began := time.Now()
+			for ctx.Err() == nil {
+				mw.Progress(ctx)
+				select {
+				case <-ctx.Done():
+				case <-time.After(7 * time.Second):
+				}
+			}
+			assert.Equal(t, time.Minute, time.Since(began))
+			assert.Equal(t, context.DeadlineExceeded, ctx.Err())
+			assert.Equal(t, context.DeadlineExceeded, context.Cause(ctx))
+			return nil, ctx.Err()
+		})(t.Context(), read)
+	})
+}

@@ -9,7 +9,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/toolpipe/toolpipe/adapter/mcpsdk"
 	toolerr "github.com/toolpipe/toolpipe/errors"
 	"github.com/toolpipe/toolpipe/middleware"
 )
@@ -73,28 +72,40 @@ func TestProxyMovesATimeLimitOnlyForAHostThatCanBeAsked(t *testing.T) {
 	}
 }
 
-func TestProxyKeepsTheHostsIDForAFirstAttemptOnly(t *testing.T) {
+func TestProxyKeepsTheHostsIDOnlyWhereItCannotBeMistaken(t *testing.T) {
 	t.Parallel()
 	h := proxied(t, commandChain())
-	request := `{"id":"a", "jsonrpc":"2.0","method":"tools/call","params":` + callOf("read", steps(fails("503 Service Unavailable")), steps(says("found"))) + `}`
-	h.send(request)
-	answer := h.next()
-	assert.Equal(t, `"a"`, string(answer.ID))
+	for n, c := range []struct {
+		id   string
+		kept bool
+	}{{"10", true}, {"10", false}, {"9", false}, {"11.5", false}, {`"12"`, false}, {"9007199254740993", false}, {"12", true}} {
+		request := `{"id":` + c.id + `, "jsonrpc":"2.0","method":"tools/call","params":` + callOf("read", steps(says("found"))) + `}`
+		h.send(request)
+		assert.Equal(t, c.id, string(h.next().ID))
+		assert.Equal(t, c.kept, h.lines("tools/call")[n] == request, c.id)
+	}
+}
+
+func TestProxyRepeatsACallUnderANewID(t *testing.T) {
+	t.Parallel()
+	h := proxied(t, commandChain())
+	answer := h.ask("tools/call", callOf("read", steps(fails("503 Service Unavailable")), steps(says("found"))))
 	assert.Equal(t, "found", allText(h.resultIn(answer)))
 	sent := h.lines("tools/call")
-	assert.Equal(t, request, sent[0])
-	assert.NotEqual(t, `"a"`, string(parseRPC(sent[1]).ID))
+	assert.NotEqual(t, parseRPC(sent[0]).ID, parseRPC(sent[1]).ID)
 }
 
 func TestProxyDoesNotTakeALateAnswerForThatOfAReusedID(t *testing.T) {
 	t.Parallel()
-	const late = `{"jsonrpc":"2.0","id":"a","result":{"content":[{"type":"text","text":"late"}]}}`
-	for _, method := range []string{"tools/call", "x/other"} {
-		h := proxied(t, commandChain(), mcpsdk.ToolTimeout("read", 50*time.Millisecond))
-		h.send(`{"jsonrpc":"2.0","id":"a","method":"tools/call","params":` + callOf("read", steps(stepSleep+"1h")) + `}`)
-		assert.Equal(t, toolerr.Timeout, leadingFailure(t, h.resultIn(h.next())).Category())
-		h.send(`{"jsonrpc":"2.0","id":"a","method":"` + method + `","params":` + callOf("write", steps(late, says("its own"))) + `}`)
-		assert.Equal(t, "its own", allText(h.resultIn(h.next())), method)
+	const late = `{"jsonrpc":"2.0","id":50,"result":{"content":[{"type":"text","text":"late"}]}}`
+	for _, methods := range [][2]string{{"tools/call", "tools/call"}, {"tools/call", "x/other"}, {"x/other", "tools/call"}} {
+		h := proxied(t, commandChain())
+		h.send(`{"jsonrpc":"2.0","id":50,"method":"` + methods[0] + `","params":` + callOf("read", steps(stepSleep+"1h")) + `}`)
+		eventually(t, func() bool { return len(h.lines(`"id":50`)) == 1 })
+		h.send(`{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":50}}`)
+		eventually(t, func() bool { return len(h.lines("notifications/cancelled")) == 1 })
+		h.send(`{"jsonrpc":"2.0","id":50,"method":"` + methods[1] + `","params":` + callOf("write", steps(late, says("its own"))) + `}`)
+		assert.Equal(t, "its own", allText(h.resultIn(h.next())), methods)
 	}
 }
 

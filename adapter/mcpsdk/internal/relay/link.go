@@ -1,7 +1,6 @@
 package relay
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -21,7 +20,7 @@ type link struct {
 
 	open     map[wire.Key]*exchange // by the id that the server sees
 	progress map[wire.Key]*exchange // by progress token
-	givenUp  map[wire.Key]bool      // the host's ids under which a late answer to a tool call may still come
+	ids      hostIDs
 	// held is what waits for the handshake's replay. When it has gone out, or never will, ready is closed.
 	held  []*upstream.Outgoing
 	ready chan struct{}
@@ -50,7 +49,10 @@ func (l *link) start(x *exchange) {
 }
 
 func (l *link) register(x *exchange) {
-	for x.ID == nil || l.open[wire.KeyOf(x.ID)] != nil || l.givenUp[wire.KeyOf(x.ID)] {
+	if !l.ids.keep(x) {
+		x.Message = x.WithID(l.newID())
+	}
+	for l.open[wire.KeyOf(x.ID)] != nil {
 		x.Message = x.WithID(l.newID())
 	}
 	l.open[wire.KeyOf(x.ID)] = x
@@ -84,19 +86,16 @@ func (l *link) remove(id json.RawMessage) *exchange {
 	return x
 }
 
-// maxGivenUp bounds the ids and the progress tokens that are remembered for calls that were given up.
-const maxGivenUp = 1024
+// maxMuted bounds the progress tokens that are remembered for calls that were given up.
+const maxMuted = 1024
 
 // abandon tells the server that the response is no longer wanted, and reports whether it was still due.
 func (l *link) abandon(x *exchange) bool {
 	if l.remove(x.ID) == nil {
 		return false
 	}
-	if x.call != nil && bytes.Equal(x.ID, x.host.ID) {
-		l.givenUp[wire.KeyOf(x.ID)] = true
-	}
 	if x.call != nil && progressToken(x.Message) != nil {
-		if len(l.muted) >= maxGivenUp {
+		if len(l.muted) >= maxMuted {
 			clear(l.muted)
 		}
 		l.muted[x.call.token] = true
@@ -114,8 +113,7 @@ func (l *link) abandon(x *exchange) bool {
 	return true
 }
 
-// roundTrip sends a request ahead of what is held, and waits for the response. A tool call's first
-// attempt keeps the host's id, so that it and its answer can pass byte for byte.
+// roundTrip sends a request ahead of what is held, and waits for the response.
 func (l *link) roundTrip(ctx context.Context, x *exchange) (*wire.Message, error) {
 	var response *wire.Message
 	var err error
@@ -126,9 +124,6 @@ func (l *link) roundTrip(ctx context.Context, x *exchange) (*wire.Message, error
 	if l.err != nil {
 		defer l.mu.Unlock()
 		return nil, l.err.unsent(l.greeted)
-	}
-	if x.call == nil || x.call.repeat || len(l.givenUp) >= maxGivenUp {
-		x.Message = x.WithID(l.newID())
 	}
 	l.register(x)
 	l.conn.Send(&x.Outgoing)

@@ -58,7 +58,7 @@ func New(ctx context.Context, server upstream.Server, handle Handler, toHost fun
 	r := &Relay{
 		server: server, handle: handle, toHost: toHost,
 		links: map[*link]bool{}, requests: map[wire.Key]*request{}, questions: map[wire.Key]*question{}, muted: map[wire.Key]bool{},
-		lastID: 1<<30 + rand.Int64N(1<<29), // far from the host's ids, and within every server's integers
+		lastID: firstOwnID + rand.Int64N(firstOwnID/2),
 	}
 	r.tools.listing = make(chan struct{}, 1)
 	r.ctx, r.stop = context.WithCancel(context.WithoutCancel(ctx))

@@ -93,7 +93,7 @@ func (r *Relay) current() (*link, error) {
 	}
 	l := &link{
 		Relay: r, first: !r.restarts.started, began: time.Now(), ready: make(chan struct{}),
-		open: map[wire.Key]*exchange{}, progress: map[wire.Key]*exchange{}, givenUp: map[wire.Key]bool{},
+		open: map[wire.Key]*exchange{}, progress: map[wire.Key]*exchange{},
 	}
 	r.link, r.links[l], r.restarts.started = l, true, true
 	r.running.Add(1) // until Closed
