@@ -83,7 +83,7 @@ func isIdentifier(token, last string) bool {
 	switch strings.ToLower(last) {
 	case "tool", "function", "method", "symbol", "field", "column", "table", "parameter", "argument", "property", "attribute",
 		"branch", "label", "tag", "job", "workflow", "queue", "topic", "bucket", "collection", "executing", "calling", "invoking":
-		return !strings.HasSuffix(token, "Error") && !strings.HasSuffix(token, "Exception") && fromSlack(token) == nil && rpcCodes[token] == ""
+		return !namesException(token) && fromSlack(token) == nil && rpcCodes[token] == ""
 	}
 	return false
 }
@@ -95,7 +95,7 @@ func holdsCause(before, quoted, after string) bool {
 		label := strings.TrimRight(lead, ":=")
 		return strings.HasSuffix(label, " error") || strings.HasSuffix(label, "status")
 	}
-	if after = strings.TrimLeft(after, " "); !strings.Contains(quoted, " ") && quoted != "EOF" && quoted != "timeout" ||
+	if after = strings.TrimLeft(after, " "); !strings.Contains(quoted, " ") && !strings.HasSuffix(lead, " Reason:") ||
 		after != "" && !strings.ContainsAny(after[:1], ")}>,.;\r\n") && !strings.HasPrefix(after, "data=") {
 		return false
 	}
@@ -109,10 +109,10 @@ func holdsCause(before, quoted, after string) bool {
 	}
 	name := lower(label[strings.LastIndexAny(label, " \n\t{(,.")+1:])
 	switch name {
-	case "message", "msg", "detail", "details", "description":
+	case "message", "msg", "detail", "details", "description", "reason":
 		rest := strings.TrimRight(label[:len(label)-len(name)], " ")
-		return strings.HasSuffix(lead, "=") || rest == "" || strings.ContainsAny(rest[len(rest)-1:], "{(,\n") // a field, not "sending message:"
-	case "err", "desc", "cause", "reason":
+		return strings.HasSuffix(lead, "=") || rest == "" || strings.ContainsAny(rest[len(rest)-1:], "{(),;\n") // a field, not "sending message:"
+	case "err", "desc", "cause":
 		return true
 	}
 	return strings.HasSuffix(name, "error") || strings.HasSuffix(name, "exception")
@@ -132,6 +132,9 @@ func sentences(words []string) (stated, advised []string) {
 		case len(stated) > 1 && isAdvice(sentence):
 			advised = append(append(append(advised, stop), sentence...), stop)
 		default:
+			if len(stated) > 1 && mayBeAdvice(sentence) {
+				advised = append(append(append(advised, stop), sentence...), stop)
+			}
 			stated = append(append(stated, sentence[:echoAt(sentence)]...), stop)
 		}
 	}
@@ -142,10 +145,15 @@ func isAdvice(sentence []string) bool {
 	switch sentence[0] {
 	case "check", "make", "ensure", "verify", "confirm", "try", "use", "run", "set", "see", "visit", "consider", "if", "either", "may",
 		"might", "maybe", "perhap", "possible", "common", "usually", "hint", "tip", "suggestion", "troubleshooting", "example", "for",
-		"available", "increase", "contact", "fix", "install", "specify", "provide", "pass", "restart", "start", "launch", "retry", "supply", "choose":
+		"available", "increase", "contact", "fix", "install", "specify", "provide", "pass":
 		return !slices.Contains(sentence, "failed")
 	}
 	return false
+}
+
+// mayBeAdvice reports whether a sentence starts with a verb that is a noun too, as in "Start date is required".
+func mayBeAdvice(sentence []string) bool {
+	return slices.Contains([]string{"restart", "start", "launch", "retry", "supply", "choose"}, sentence[0]) && !slices.Contains(sentence, colon)
 }
 
 // echoAt returns where a sentence starts to repeat what was asked for, or its length.

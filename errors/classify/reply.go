@@ -170,7 +170,7 @@ func (r *reply) take(parent, key, value string) {
 		}
 		r.read(value)
 	case "data":
-		if r.status == 0 && parent == "error" { // of a JSON-RPC error that a text passes on
+		if exception, _, _ := strings.Cut(value, ":"); r.status == 0 && parent == "error" && namesException(exception) { // as JSON-RPC passes one on
 			r.read(value)
 		}
 	case "reason":
@@ -184,7 +184,7 @@ func (r *reply) take(parent, key, value string) {
 	case "type", "status", ".tag", "quotaid", "quotalimit":
 		r.addCode(value, key == "__type")
 	case "name": // of an exception
-		if strings.HasSuffix(value, "Error") || strings.HasSuffix(value, "Exception") {
+		if namesException(value) {
 			r.addCode(value, true)
 		}
 	case "quotavalue", "quotalimitvalue":
@@ -200,6 +200,10 @@ func (r *reply) take(parent, key, value string) {
 			r.fields = add(r.fields, key+": "+value)
 		}
 	}
+}
+
+func namesException(s string) bool {
+	return strings.HasSuffix(s, "Error") || strings.HasSuffix(s, "Exception")
 }
 
 func (r *reply) addCode(code string, show bool) {

@@ -58,7 +58,7 @@ func likelyStatus(words []string) int {
 	failed := false
 	for i, w := range words {
 		switch w {
-		case "failed", "error", not, cannot, "exception", "unexpected":
+		case "failed", "error", not, cannot, unable, "exception", "unexpected":
 			failed = true
 		}
 		if errorStatus(w) == 0 || !isStatus(words, i) {

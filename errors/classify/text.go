@@ -57,13 +57,16 @@ func fromText(text string) (k kind, certain bool) {
 		}
 		return fromOutput("", code, lines), false
 	}
-	if k := cmp.Or(fromScript(said), fromMailText(text, said)); k != nil { // an envelope hid the script's error from the first look
+	if k := fromScript(said); k != nil { // an envelope hid the script's error from the first look
 		return k, false
 	}
 	if k := fromSQLText(said); k != nil {
 		return k, true
 	}
-	switch k = fromMessages(r, said); {
+	if k = fromMessages(r, said); k == nil || !k.OutcomeUnknown() {
+		k = cmp.Or(fromMailText(text, said), k)
+	}
+	switch {
 	case k != nil:
 		return mayHaveActed(k, partlyRead && k.Temporary()), false // the rest may tell of an attempt that got further
 	case r.raw != "" && len(r.fields) > 0: // JSON with an error for each field, and no message
@@ -109,13 +112,7 @@ func wordingOf(text string) wording {
 	w.stated, w.advised = sentences(words)
 	rows := textPhrases.matching(w.stated, always)
 	if w.byPhrase = textPhrases.first(rows); w.byPhrase == nil {
-		w.byPhrase = likelyPhrases.find(w.stated, always)
-	}
-	if w.byPhrase == nil {
-		w.byPhrase = everydayPhrases.find(opening(w.stated), always)
-	}
-	if w.byPhrase == inDoubt {
-		w.byPhrase = nil
+		w.byPhrase = guess(w.stated)
 	}
 	w.acted = w.byGo != nil && w.byGo != badReply && w.byGo.OutcomeUnknown() ||
 		textPhrases.has(rows, dropped, gaveUp, serverError, partlyDone)
@@ -150,7 +147,7 @@ func fromMessages(r *reply, said string) kind {
 		if k = r.verdict(); w.byGo == dropped && k.Retryable() { // a later attempt got further
 			return dropped
 		}
-	case (k == nil || k == appDown || k == appStarting) && unfinishedPhrases.find(w.stated, always) != nil:
+	case brokeOff(k, w.stated):
 		return mayHaveActed(cmp.Or(k, unrecognised), true)
 	case k == nil:
 		return nil

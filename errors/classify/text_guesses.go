@@ -1,46 +1,87 @@
 package classify
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
-// likelyPhrases count where textPhrases find nothing. Any of them may have another meaning, so none
-// overrules a more exact wording.
+// guess returns the kind of a text in which textPhrases find nothing, or nil if in doubt.
+func guess(words []string) kind {
+	const opening = 30 // a tool turns down its arguments at once, while any long explanation has a "must" in it
+	cause := withoutAttempt(words)
+	likely, everyday := likelyPhrases.find(cause, always), everydayPhrases.find(cause[:min(len(cause), opening)], always)
+	if likely != nil && likely.Temporary() && everyday == vagueArguments && slices.ContainsFunc(cause, refusesArguments) {
+		return everyday // as in "time_out must be positive"
+	}
+	if k := cmp.Or(likely, attemptPhrases.find(words, always), everyday); k != inDoubt {
+		return k
+	}
+	return nil
+}
+
+func refusesArguments(word string) bool {
+	return word == "invalid" || word == "must" || word == "required"
+}
+
+// withoutAttempt leaves out the clauses that only name the work, as "Failed to list required checks:" does.
+func withoutAttempt(words []string) []string {
+	for len(words) > 1 && (words[1] == "failed" || words[1] == "error" || words[1] == unable) {
+		end := 1 + slices.IndexFunc(words[1:], func(w string) bool { return w == colon || w == stop })
+		if words[end] == stop || words[end+1] == stop || words[end+1] == datum {
+			break
+		}
+		words = words[end:]
+	}
+	return words
+}
+
+// brokeOff reports whether the work may have been done, although the verdict k, which may be nil, does not say so.
+func brokeOff(k kind, words []string) bool {
+	switch k {
+	case nil, appDown, appStarting:
+		return unfinishedPhrases.find(words, always) != nil
+	case vagueArguments: // "timeout" and its like may be an argument's name
+		return unfinishedPhrases.find(words, always) == crashed
+	}
+	return false
+}
+
+// likelyPhrases name a topic. Any of them may have another meaning, so none overrules a more exact wording.
 var likelyPhrases = newTable(
 	row{inDoubt, always, `no valid|suitable|available * found`},
 	row{denied, always, `access|navigation|navigating|domain|host|site|url|origin * not allowed,
-		not allowed * permission|policy|approval, . not allowed ., tool|app not allowed, not allowed * safety|security, not trusted, denied ., denied :, denied by|for|due|because|via, . blocked :,
-		site|url|domain|host|request|action|query|statement blocked, protected by * policy|rule, security|url|exec|sandbox policy,
-		blocked * request|action, protected * file|path|directory, potentially dangerous|unsafe, unsafe * path|url|command,
-		resolve * private|internal|non_public, . refusing, sandbox * violation|boundary,
-		server|connection|session|workspace read_only, write|destructive * disabled, disabled by policy,
-		path|file|directory restricted|ignored, path must * within|inside|under * directory|workspace|root, not permitted,
-		not allowed * outside|mode, blocked by admin|administrator|firewall|client|security, dangerous command|pattern|operation,
-		not on * allow_list|allowlist|whitelist, only read_only, require root`},
+		not allowed * permission|policy|approval, . not allowed ., tool|app not allowed, not allowed * safety|security, not trusted,
+		denied ., denied :, denied by|for|due|because|via, . blocked :, site|url|domain|host|request|action|query|statement blocked,
+		protected by * policy|rule, security|url|exec|sandbox policy, blocked * request|action, protected * file|path|directory,
+		potentially dangerous|unsafe, unsafe * path|url|command, resolve * private|internal|non_public, . refusing,
+		sandbox * violation|boundary, server|connection|session|workspace read_only, write|destructive * disabled,
+		disabled by policy, path|file|directory restricted|ignored, path must * within|inside|under * directory|workspace|root,
+		not permitted, not allowed * outside|mode, blocked by admin|administrator|firewall|client|security,
+		dangerous command|pattern|operation, not on * allow_list|allowlist|whitelist, only read_only, require root`},
 	row{bug, always, `must * not dict|list|str|int|tuple|byte|bool|float|coroutine ., should never happen, assertion failed,
 		unreachable code, stack overflow error, codec not decode`},
 	row{badCredentials, always, `log|sign in before|continue|again|first, authentication|login|consent needed, o_auth|oauth consent,
-		run * login, not|failed get|retrieve|fetch|create * access|auth|authentication token,
-		token|key validation|verification failed, must authenticated|signed_in, token invalid|not_valid, wrong|incorrect password,
-		password not accepted, no * token set, reauthentication, unregistered caller`},
-	row{throttled, always, `wait # * before * another|retrying|trying, wait # second required, maximum concurrent, rate limit # request`},
+		run * login, token|key validation|verification failed, must authenticated|signed_in, token invalid|not_valid,
+		wrong|incorrect password, password not accepted, no * token set, reauthentication, unregistered caller`},
+	row{throttled, always, `wait # * before * another|retrying|trying, maximum concurrent * reached|exceeded, rate limit # request`},
 	row{usageLimit, always, `tier|trial|plan|credit limit reached|exceeded, limit for * plan`},
-	row{timedOut, always, `execution time exceeded, exceeded * # second|s|minute limit, no * received|response|reply after|within #, not become ready after,
-		not complete|finish in #, ms exceeded, maximum execution time, time limit reached|exceeded, time out, gave up waiting`},
+	row{timedOut, always, `execution time exceeded, exceeded * # second|s|minute limit, no * received|response|reply after|within #,
+		not become ready after, not complete|finish in #, ms exceeded, maximum execution time, time limit reached|exceeded,
+		time out ., gave up waiting`},
 	row{badReply, always, `invalid|unexpected|malformed * returned ., not|never returned, no * returned,
 		response * null|empty|undefined ., returned * unexpected|unusable|null|nil|none, unexpected result|output,
-		unexpected|bad|corrupt|unrecognized * response|reply, reading body, not|failed parse|decode|read * output|reply|response,
-		not|failed get|extract|read * from * response, no result|output received|from, protocol violation, invalid tds,
+		unexpected|bad|corrupt|unrecognized * response|reply, no result|output received|from, protocol violation, invalid tds,
 		decompression failed, response missing, returned html, received empty`},
-	row{appDown, always, `not|failed connect|reach * app|application|plugin|addon|extension|editor|ide|desktop|browser|daemon,
-		not|failed attach * session, not connected,
-		daemon|backend|browser|app|environment * failed_start|not_start|not_come_up|not_alive,
+	row{appDown, always, `not connected, daemon|backend|browser|app|environment * failed_start|not_start|not_come_up|not_alive,
 		no active|running browser|connection|process|device|simulator,
 		server|bridge|device|app|editor|kernel|browser|backend|service not_available|not_ready|not_started|offline|terminated|died,
-		no client connected, debugger not attached, failed launch|start * app|application|browser|daemon, no * editor instance,
-		join * channel before|first`},
-	row{unreachable, always, connectingPhrases + `, not reach, unreachable|not_reachable, host|server|service|api not reached, not reached through|at, connection * down, no internet,
-		network offline, dns resolution|lookup failed, tls|ssl handshake failed`},
+		no client connected, debugger not attached, no * editor instance, join * channel before|first`},
+	row{unreachable, always, `unreachable ., unreachable at, not reachable, host|server|service|api not reached,
+		not reached through|at, connection * down, no internet, network offline, dns resolution|lookup failed,
+		tls|ssl handshake failed`},
 	row{maybeSent, always, `net err * connection|protocol|network|socket, pool|topology closed, . connection * failed .,
-		: connection * failed ., connection|socket not open, request|call disconnected, fetch request failed, socket error, proxy connection failed`},
+		: connection * failed ., connection|socket not open, request|call disconnected, fetch request failed, socket error,
+		proxy connection failed`},
 	row{badSetUp, always, `set|via|no * environment|env variable|var, . configuration|config file, set|add _ enable,
 		upgrade * version|later|newer, require * configured|installed, not initialized for, misconfigured, too old,
 		require * # * or later|newer|higher, missing config|setting, required package|module|library, missing optional dependency,
@@ -53,32 +94,28 @@ var likelyPhrases = newTable(
 		non existent|existing, nonexistent, match failed, no open|active * available ., not point file,
 		video|file|page|message deleted|unavailable ., no result|item|record|entrie for, no * titled|named|matching .,
 		tool|item|record|resource removed|deleted, deleted and cannot, not located, no data|transcript|information|content available,
-		no longer attached|available, nothing found, . no result ., no * for id, no * file at, failed find|locate, file missing,
-		not have resource type`},
+		no longer attached|available, nothing found, . no result ., no * for id, no * file at, file missing, not have resource type`},
 	row{scriptFailed, always, `. build|test|compilation failed, : build|test|compilation failed, command failed, non zero exit,
 		script error, got error : cannot, undefined function`},
 	row{aborted, always, `cancelled|canceled ., . cancelled|canceled`},
 )
 
-// opening returns the part of a text in which a tool would turn down its arguments. That leaves out the
-// work that failed, as in "Failed to list required checks:", and the end of a long explanation, which
-// always has a "must" in it somewhere.
-func opening(words []string) []string {
-	const most = 30
-	for len(words) > 1 && (words[1] == "failed" || words[1] == "error") {
-		end := 1 + slices.IndexFunc(words[1:], func(w string) bool { return w == colon || w == stop })
-		if words[end] == stop || words[end+1] == stop || words[end+1] == datum {
-			break
-		}
-		words = words[end:]
-	}
-	return words[:min(len(words), most)]
-}
+// attemptPhrases are things that a tool failed to do, and that say enough about the cause.
+var attemptPhrases = newTable(
+	row{badCredentials, always, `not|failed get|retrieve|fetch|create * access|auth|authentication token`},
+	row{badReply, always, `not|failed parse|decode|read * output|reply|response, not|failed get|extract|read * from * response,
+		reading body`},
+	row{appDown, always, `not|failed connect|reach * app|application|plugin|addon|extension|editor|ide|desktop|browser|daemon,
+		not|failed attach * session, failed launch|start * app|application|browser|daemon`},
+	row{unreachable, always, connectingPhrases + `, not reach`},
+	row{notFound, always, `failed find|locate`},
+	row{vagueArguments, always, `not|failed parse|deserialize`},
+)
 
 // everydayPhrases are the last resort. Most tools that turn down a call use one of these words.
 var everydayPhrases = newTable(
-	row{inDoubt, always, `authentication|access|auth|bearer token, api key, credential, jwt, than required, not supported on * platform|system,
-		require * subscription|license`},
+	row{inDoubt, always, `authentication|access|auth|bearer token, api key, credential, jwt, than required,
+		not supported on * platform|system, require * subscription|license`},
 	row{vagueArguments, always, `invalid, required, must, not empty|blank|null|nil|negative|zero|greater|higher|less|unique,
 		cannot set|used|combined|exported|changed|modified, not valid, missing parameter|argument|field|value|property|input,
 		unsupported|unrecognized|malformed, not support|supported, too long|short|large|big|small|many, out range|bound,
@@ -104,11 +141,11 @@ var everydayPhrases = newTable(
 		more|larger|longer|greater than #, maximum #, . unknown * :, : unknown * :, . unknown * _, valid :, expected * but,
 		not in valid, only available|work|accept|support, already, no active * set|selected ., no active project|workspace|document,
 		no active * session, no * selected|open ., unresolved|merge conflict, modified since, unexpectedly modified,
-		read it first|again, binary file, same ., not|failed parse|deserialize, parse|parsing error|failed,
-		unexpected token|character|identifier|keyword, expecting, . incorrect|wrong|illegal, : incorrect|wrong|illegal,
-		mismatch|mismatched, not in correct format, beyond * end|range, nothing update|commit|change|repeat, mean _, . conflict,
-		: conflict, not interactable|mergeable|editable|clickable|visible, not enough argument|parameter, not among, not well formed,
-		. empty, : empty, range|name|title|value|array empty ., in past ., would overwritten, one * at time, no change,
+		read it first|again, binary file, same ., parse|parsing error|failed, unexpected token|character|identifier|keyword,
+		expecting, . incorrect|wrong|illegal, : incorrect|wrong|illegal, mismatch|mismatched, not in correct format,
+		beyond * end|range, nothing update|commit|change|repeat, mean _, . conflict, : conflict,
+		not interactable|mergeable|editable|clickable|visible, not enough argument|parameter, not among, not well formed, . empty,
+		: empty, range|name|title|value|array empty ., in past ., would overwritten, one * at time, no change,
 		cannot increment|insert|approve|query|add|assign|update|delete|remove|move|rename|change|modify|edit|merge|provide|specify|use|combine|schedule|overwrite|contain|reference|exceed`},
 )
 
@@ -127,11 +164,11 @@ var advicePhrases = newTable(
 // unfinishedPhrases are the marks of an exchange that broke off. They give no category, but where
 // nothing shows that the work was refused, it may have been done.
 var unfinishedPhrases = newTable(
-	row{dropped, always, `timeout|timed|deadline|eof|disconnected|disconnect|interrupted|terminated|exited|killed|died|crash|crashed|panic,
-		internal|unexpected|unhandled|uncaught|fatal error|exception|failure,
-		not|failed|never|stopped respond|responding|answer|reply|acknowledged|complete|finish, no answer|ack|acknowledgement,
-		ambiguous|indeterminate|inconsistent|uncertain|unconfirmed result|state|outcome|commit, undetermined,
-		without completion|finishing,
+	row{crashed, always, `killed|died|crash|crashed|panic, not|failed|never|stopped respond|responding|answer|reply|acknowledged`},
+	row{dropped, always, `timeout|timed|deadline|eof|disconnected|disconnect|interrupted|terminated|exited,
+		internal|unexpected|unhandled|uncaught|fatal error|exception|failure, not|failed|never complete|finish,
+		no answer|ack|acknowledgement, ambiguous|indeterminate|inconsistent|uncertain|unconfirmed result|state|outcome|commit,
+		undetermined, without completion|finishing,
 		connection|socket|stream|session|channel|link|pipe|transport|context * close|closed|closing|lost|reset|broken|ended|destroyed|detached|aborted,
 		response|reply|packet|frame|decode|decoding|unmarshal, shutting_down|shutdown|unexpectedly, after # attempt|retrie|trie,
 		retrie exhausted|exceeded, max|maximum * retrie|attempt`},

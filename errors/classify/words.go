@@ -23,13 +23,14 @@ func wordsWithData(text string) []string { return splitWords(text, false) }
 
 // plain spells out what would otherwise need a second form of many phrases.
 var plain = strings.NewReplacer("can’t", "cannot", "can't", "cannot", "Can’t", "cannot", "Can't", "cannot", "can not", "cannot",
+	"could not", "unable", "Could not", "unable", "couldn't", "unable", "Couldn't", "unable",
 	"n’t", " not", "n't", " not", "’", "'", "‘", "'", "“", `"`, "”", `"`)
 
 // splitWords gives prose and codes one spelling: "RateLimitsExceeded", "rate_limit_exceeded" and
 // "The rate limit was exceeded" all become rate, limit, exceeded.
 func splitWords(text string, hideData bool) []string {
 	text = text[:min(len(text), maxPhraseText)]
-	if containsAny(text, "n't", "\xe2\x80", "can not") {
+	if containsAny(text, "n't", "\xe2\x80", "can not", "ould not") {
 		text = plain.Replace(text)
 	}
 	words := append(make([]string, 0, len(text)/6+4), stop) // room for the words of most texts
@@ -181,11 +182,14 @@ func appendWord(words []string, w string) []string {
 const (
 	not     = "not"
 	cannot  = "cannot"
+	unable  = "unable" // or "could not"
 	notA    = "not a"
 	notHave = "not have" // which keeps "does not have a" from reading as "not a"
 )
 
-func isNegation(w string) bool { return w == not || w == cannot || w == notA || w == notHave }
+func isNegation(w string) bool {
+	return w == not || w == cannot || w == unable || w == notA || w == notHave
+}
 
 // fold drops filler words and plurals.
 func fold(w string) string {
@@ -193,8 +197,6 @@ func fold(w string) string {
 	case "a", "an", "the", "is", "are", "was", "were", "be", "been", "has", "have", "had", "do", "does", "did",
 		"can", "could", "to", "of", "this", "that", "you", "your", "currently", "please":
 		return ""
-	case "unable":
-		return not
 	case "/":
 		return "per"
 	}
