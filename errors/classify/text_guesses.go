@@ -85,7 +85,7 @@ var likelyPhrases = newTable(
 	row{badSetUp, always, `set|via|no * environment|env variable|var, . configuration|config file, set|add _ enable,
 		upgrade * version|later|newer, require * configured|installed, not initialized for, misconfigured, too old,
 		require * # * or later|newer|higher, missing config|setting, required package|module|library, missing optional dependency,
-		api not used in project, environment variable * exported, turned off in, host|url|endpoint|region|model not set,
+		not used in project, environment variable * exported, turned off in, host|url|endpoint|region|model not set,
 		no default * set, . configure, client not support sampling|elicitation|root`},
 	row{noAccess, always, `require|need * access|admin_right|permission|privilege, must admin right, saml enforcement,
 		key not access, only admin|administrator|owner, not member * organization|team|workspace`},
@@ -93,8 +93,9 @@ var likelyPhrases = newTable(
 	row{notFound, always, `no * found, no * with id|name|given, not registered, no match|matche|matching, no * matched,
 		non existent|existing, nonexistent, match failed, no open|active * available ., not point file,
 		video|file|page|message deleted|unavailable ., no result|item|record|entrie for, no * titled|named|matching .,
-		tool|item|record|resource removed|deleted, deleted and cannot, not located, no data|transcript|information|content available,
-		no longer attached|available, nothing found, . no result ., no * for id, no * file at, file missing, not have resource type`},
+		tool|item|record|resource removed|deleted, deleted and cannot, not located,
+		no window|tab|data|transcript|information|content available, no longer attached|available, nothing found, . no result .,
+		no * for id, no * file at, file missing, not have resource type`},
 	row{scriptFailed, always, `. build|test|compilation failed, : build|test|compilation failed, command failed, non zero exit,
 		script error, got error : cannot, undefined function`},
 	row{aborted, always, `cancelled|canceled ., . cancelled|canceled`},
@@ -145,15 +146,15 @@ var everydayPhrases = newTable(
 		expecting, . incorrect|wrong|illegal, : incorrect|wrong|illegal, mismatch|mismatched, not in correct format,
 		beyond * end|range, nothing update|commit|change|repeat, mean _, . conflict, : conflict,
 		not interactable|mergeable|editable|clickable|visible, not enough argument|parameter, not among, not well formed, . empty,
-		: empty, range|name|title|value|array empty ., in past ., would overwritten, one * at time, no change,
-		cannot increment|insert|approve|query|add|assign|update|delete|remove|move|rename|change|modify|edit|merge|provide|specify|use|combine|schedule|overwrite|contain|reference|exceed`},
+		: empty, range|name|title|value|array empty ., . parameter _ ., in past ., would overwritten, one * at time, no change,
+		cannot drop|increment|insert|approve|query|add|assign|update|delete|remove|move|rename|change|modify|edit|merge|provide|specify|use|combine|schedule|overwrite|contain|reference|exceed`},
 )
 
 // advicePhrases is what tools tell the user to do. It counts where textPhrases leave the matter open.
 var advicePhrases = newTable(
 	row{appDown, always, `make_sure|ensure|check|verify * running|started|open,
 		. restart|start|launch * app|server|gateway|editor|plugin`},
-	row{noProgram, always, `run|try * install, . install`},
+	row{noProgram, always, `run|try * install, . install, make_sure|ensure * installed`},
 	row{badSetUp, always, `set|specify|provide * environment|env variable|var, . run * init`},
 	row{badCredentials, always, `re authenticate|authorize, log|sign in again|first`},
 	row{appStarting, always, `. retry|try_again ., . retry operation|call|request`},
@@ -166,7 +167,7 @@ var advicePhrases = newTable(
 var unfinishedPhrases = newTable(
 	row{crashed, always, `killed|died|crash|crashed|panic, not|failed|never|stopped respond|responding|answer|reply|acknowledged`},
 	row{dropped, always, `timeout|timed|deadline|eof|disconnected|disconnect|interrupted|terminated|exited,
-		internal|unexpected|unhandled|uncaught|fatal error|exception|failure, not|failed|never complete|finish,
+		internal|unexpected|unhandled|uncaught|fatal error|exception|failure, not|failed|never complete|finish, state unknown,
 		no answer|ack|acknowledgement, ambiguous|indeterminate|inconsistent|uncertain|unconfirmed result|state|outcome|commit,
 		undetermined, without completion|finishing,
 		connection|socket|stream|session|channel|link|pipe|transport|context * close|closed|closing|lost|reset|broken|ended|destroyed|detached|aborted,
