@@ -73,9 +73,8 @@ func fromStatusOfRPC(code, desc string, header http.Header, details []any) kind 
 		return r.verdict()
 	case strings.Contains(desc, "Error while dialing"), strings.Contains(desc, "authentication handshake failed"):
 		return beforeSending(goPhrases.find(wordsOf(strings.ReplaceAll(desc, `"`, "")), always))
-	case strings.HasPrefix(desc, "unexpected HTTP status code"): // a gateway's, which says more than the code
-		_, status, _ := strings.Cut(desc, ": ")
-		r.status = cmp.Or(errorStatus(tokenAt(status)), r.status)
+	case hasAnyPrefix(desc, "unexpected HTTP status code", "HTTP status "): // a gateway's, which says more than the code
+		r.status = cmp.Or(statusIn(wordsOf(desc)), r.status)
 		return r.verdict()
 	case strings.HasPrefix(desc, "name resolver error"):
 		return unreachable

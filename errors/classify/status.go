@@ -48,7 +48,8 @@ func mayHaveStatus(words []string) bool {
 }
 
 var statusCues = newTable(row{badStatus, always, `error code #, api|request|client|server|response error|exception #,
-	get|post|put|patch|delete|head _ #, responded|replied|answered with #, api|server|service|endpoint|upstream returned|responded #`})
+	get|post|put|patch|delete|head _ #, responded|replied|answered with #, api|server|service|endpoint|upstream returned|responded #,
+	code # but got #`})
 
 // likelyStatus finds a number that is a status unless a phrase says otherwise: "cannot list tasks: 404".
 func likelyStatus(words []string) int {

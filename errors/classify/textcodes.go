@@ -82,7 +82,7 @@ func fromRPCText(text string, cause kind) kind {
 	for clause := range clauses(text) {
 		name, desc, ok := strings.Cut(strings.TrimLeft(clause, "0123456789 "), ": ")
 		if code := rpcCodes[name]; ok && code != "" && name != "aborted" || ok && name == "aborted" && clause == text {
-			if cause != nil && (code == "Unavailable" || code == "Internal") {
+			if cause != nil && (code == "Unavailable" || code == "Internal" || code == "Canceled") {
 				return cause
 			}
 			return fromGRPC(code+" desc = "+desc, nil)
