@@ -272,15 +272,14 @@ func (c *chain) readJoined(members []error, depth int) (first kind) {
 // readMember returns the kind of a joined error that has only its text, or nil. A test's report is
 // not read for phrases; [describe] finds it in the text of the whole.
 func (c *chain) readMember(text string) kind {
-	if fromReport(text) != nil {
-		return nil
-	}
-	k := textError(text)
-	if k.Category() == toolerr.Unknown {
+	if fromReport(text) == nil {
+		k := textError(text)
+		if k.Category() != toolerr.Unknown {
+			return k
+		}
 		c.acted = c.acted || k.OutcomeUnknown()
-		return nil
 	}
-	return k
+	return nil
 }
 
 func isNil(err error) bool {

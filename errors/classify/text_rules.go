@@ -95,7 +95,7 @@ var textPhrases = newTable(
 		not find utility, not find * in path, trying start process, not found in|on path,
 		not find chrome|chromium|browser|executable, not find * executable, not import name, node module version,
 		not locate binding file, program not found, not execute binary file, not open shared object, dll load failed,
-		not load file or assembly, not load _ module, missing dependencie|dependency,
+		not load file or assembly, not load _ module, missing dependencies|dependency,
 		ffmpeg|ffprobe|pandoc|tesseract|adb|docker|java|python|node|npx|uv|uvx|git|kubectl not found|available .,
 		chrome driver only support, failed launch browser, missing x server, pip|npm|brew install, package|library required,
 		failed import * module|package, version * greater|later|newer|higher required`},
