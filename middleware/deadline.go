@@ -27,9 +27,9 @@ func Deadline(d time.Duration) Middleware {
 				ctx, cancel = withRenewableLimit(parent, p, limit)
 				defer cancel()
 			} else {
-				lazy := useOrNew(&state.deadline, &state.deadlineUsed)
-				lazy.parent, lazy.deadline, ctx = parent, time.Now().Add(limit), lazy
+				lazy := state.withDeadline(parent, limit)
 				defer lazy.end()
+				ctx = lazy
 			}
 			v, err := next(ctx, call)
 			if err = failure(v, err); err != nil {
@@ -50,6 +50,12 @@ type deadlineContext struct {
 	once     sync.Once
 	real     context.Context
 	cancel   context.CancelFunc
+}
+
+func (s *callState) withDeadline(parent context.Context, limit time.Duration) *deadlineContext {
+	c := useOrNew(&s.deadline, &s.deadlineUsed)
+	c.parent, c.deadline = parent, time.Now().Add(limit)
+	return c
 }
 
 // The bits of deadlineContext.state.

@@ -52,7 +52,11 @@ func (d *Drainer) left() []*write {
 	return slices.Collect(maps.Keys(d.running))
 }
 
+// add and remove do nothing on a nil Drainer.
 func (d *Drainer) add(w *write) {
+	if d == nil {
+		return
+	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.running == nil {
@@ -62,6 +66,9 @@ func (d *Drainer) add(w *write) {
 }
 
 func (d *Drainer) remove(w *write) {
+	if d == nil {
+		return
+	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	delete(d.running, w)

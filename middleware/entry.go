@@ -76,7 +76,7 @@ func (e *Entry) handle(ctx context.Context, call Call) (any, error) {
 		id.entered.startRun()
 	}
 	if e.Encode != nil {
-		growStack()
+		growStack(false)
 	}
 	v, err := e.Handler(ctx, call)
 	if e.Check != nil || failure(v, err) != nil {
@@ -87,11 +87,14 @@ func (e *Entry) handle(ctx context.Context, call Call) (any, error) {
 
 // growStack makes a new goroutine's stack 16 KB in one step, while it has few frames to move. A handler
 // that checks and decodes its arguments needs that much, and would otherwise get there in several slower steps.
+// The size of the frame does it, so the room need not be touched.
 //
 //go:noinline
-func growStack() {
-	var room [10 << 10]byte
-	runtime.KeepAlive(&room)
+func growStack(touch bool) {
+	if touch {
+		var room [10 << 10]byte
+		runtime.KeepAlive(&room)
+	}
 }
 
 // check is apart from handle to keep the frame under the handler small; see [run].

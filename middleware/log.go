@@ -47,14 +47,14 @@ func Log(options ...LogOption) Middleware {
 			err = errPanicking
 			defer func() {
 				attempts := Attempt(ctx) + int(state.retries.Load()-retriesBefore)
-				c.write(ctx, call, state, Inspect(ctx, call, v, err).Err, time.Since(start), attempts)
+				c.write(ctx, call, state, Inspect(ctx, call, v, err).Err, start, attempts)
 			}()
 			return next(ctx, call)
 		}
 	}
 }
 
-func (c *logConfig) write(ctx context.Context, call Call, state *callState, e *toolerr.ToolError, took time.Duration, attempts int) {
+func (c *logConfig) write(ctx context.Context, call Call, state *callState, e *toolerr.ToolError, start time.Time, attempts int) {
 	logger, level := c.logger, slog.LevelInfo
 	if logger == nil {
 		logger = slog.Default()
@@ -67,8 +67,9 @@ func (c *logConfig) write(ctx context.Context, call Call, state *callState, e *t
 	if !logger.Enabled(ctx, level) {
 		return
 	}
+	now := time.Now()
 	attrs := append(make([]slog.Attr, 0, 12),
-		slog.String("tool", c.toolText(call.Tool)), slog.Duration("duration", took), slog.Int("attempts", attempts))
+		slog.String("tool", c.toolText(call.Tool)), slog.Duration("duration", now.Sub(start)), slog.Int("attempts", attempts))
 	if call.ID != "" {
 		attrs = append(attrs, slog.String("id", logText(call.ID)))
 	}
@@ -89,7 +90,7 @@ func (c *logConfig) write(ctx context.Context, call Call, state *callState, e *t
 			attrs = append(attrs, slog.String("cause", cause))
 		}
 	}
-	record := slog.NewRecord(time.Now(), level, "tool call", 0) // finding the caller, always this line, costs more than the rest
+	record := slog.NewRecord(now, level, "tool call", 0) // finding the caller, always this line, costs more than the rest
 	record.AddAttrs(attrs...)
 	_ = logger.Handler().Handle(ctx, record) // as slog does: a broken log does not fail the call
 }

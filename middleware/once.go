@@ -59,7 +59,7 @@ func OnceDrainer(d *Drainer) OnceOption {
 //
 //	Chain(Default(), Once(), Concurrency(1))
 func Once(options ...OnceOption) Middleware {
-	o := configure(once{limit: 5 * time.Minute, keep: 10 * time.Minute, drainer: &Drainer{}}, options)
+	o := configure(once{limit: 5 * time.Minute, keep: 10 * time.Minute}, options)
 	return func(next Handler) Handler {
 		return func(ctx context.Context, call Call) (any, error) {
 			if call.Session == "" {

@@ -51,10 +51,16 @@ func newWrite(caller context.Context, state *callState, call Call, id func() fin
 	w := &write{id: id, firstCaller: caller, callingTool: callerOf(caller, call), began: time.Now(), done: make(chan struct{}), waiters: 1}
 	w.run.call = call
 	ctx := context.WithValue(context.WithoutCancel(caller), writeKey{}, w)
-	if due, limited := TimeLimit(caller); limited {
-		w.run.Context, w.cancel = withLimit(ctx, state, max(limit, time.Until(due.Add(grace))))
-	} else {
+	due, limited := TimeLimit(caller)
+	limit = max(limit, time.Until(due.Add(grace)))
+	switch p := state.progress.Load(); {
+	case !limited:
 		w.run.Context, w.cancel = context.WithCancel(ctx)
+	case p != nil:
+		w.run.Context, w.cancel = withRenewableLimit(ctx, p, limit)
+	default:
+		lazy := state.withDeadline(ctx, limit)
+		w.run.Context, w.cancel = lazy, lazy.end
 	}
 	return w
 }
