@@ -3,6 +3,7 @@ package mcpsdk_test
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -117,4 +118,16 @@ func TestProxyLetsAWriteRunOnThatIsCancelledAfterItsAnswer(t *testing.T) {
 	h.send(`{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":` + string(answer.ID) + `}}`)
 	h.ask("ping", `{}`)
 	assert.Empty(t, h.lines("notifications/cancelled"))
+}
+
+func TestProxyKeepsTheOrderOfLongAndShortMessages(t *testing.T) {
+	t.Parallel()
+	h := proxied(t, commandChain())
+	var sent []string
+	for n := range 200 {
+		sent = append(sent, fmt.Sprintf(`{"jsonrpc":"2.0","method":"x/note","params":{"n":%d,"pad":"%s"}}`, n, strings.Repeat("x", []int{0, 3000, 90_000}[n%3])))
+		h.send(sent[n])
+	}
+	h.ask("ping", `{}`)
+	assert.True(t, slices.Equal(sent, h.lines("x/note")))
 }

@@ -26,7 +26,7 @@ const (
 	maxBacklog = 1 << 20
 	recordSize = 200 // about
 	// gather is how long entries collect before they are written, so that no call waits for its own.
-	gather = 10 * time.Millisecond
+	gather = 100 * time.Millisecond
 )
 
 func (b *backlog) Write(p []byte) (int, error) {

@@ -31,8 +31,8 @@ type Call struct {
 	place
 }
 
-func (r *Relay) call(ctx context.Context, m *wire.Message) {
-	c := &Call{Name: m.Params.Text("name"), relay: r, host: r.accept(ctx, m), progress: math.Inf(-1)}
+func (r *Relay) call(ctx context.Context, m *wire.Message, name string) {
+	c := &Call{Name: name, relay: r, host: r.accept(ctx, m), progress: math.Inf(-1)}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.ctx.Err() != nil {

@@ -21,16 +21,16 @@ func (h *hostIDs) keep(x *exchange) bool {
 	if x.host == nil {
 		return false
 	}
-	n, err := strconv.ParseFloat(string(x.ID), 64)
-	switch {
-	case x.call != nil:
-		if _, err := strconv.Atoi(string(x.ID)); err != nil || n < h.highest+1 || n >= firstOwnID || x.call.repeat {
+	if x.call != nil {
+		n, err := strconv.Atoi(string(x.ID))
+		if err != nil || float64(n) < h.highest+1 || n >= firstOwnID || x.call.repeat {
 			return false
 		}
-		h.highestCall = n
-	case err != nil: // a string, which no tool call keeps
+		h.highest, h.highestCall = float64(n), float64(n)
 		return true
-	case n >= 1 && n < h.highestCall+1 && x.Method != wire.Listen: // whose notifications name its id
+	}
+	n, _ := strconv.ParseFloat(string(x.ID), 64)                  // 0 for a string, which no tool call keeps
+	if n >= 1 && n < h.highestCall+1 && x.Method != wire.Listen { // a subscription's notifications name its id
 		return false
 	}
 	h.highest = max(h.highest, n)

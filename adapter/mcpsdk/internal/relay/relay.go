@@ -72,7 +72,7 @@ func (r *Relay) newID() json.RawMessage {
 
 // FromHost takes a message from the host, and never waits for the server. A tool call runs under ctx.
 func (r *Relay) FromHost(ctx context.Context, m *wire.Message) {
-	switch {
+	switch name := m.Params.Text("name"); {
 	case m.Method == "":
 		r.answerQuestion(m)
 	case m.Flaw != nil && m.Method != wire.CallTool:
@@ -81,8 +81,8 @@ func (r *Relay) FromHost(ctx context.Context, m *wire.Message) {
 		}
 	case !m.IsRequest():
 		r.notify(ctx, m)
-	case m.Method == wire.CallTool && (m.Params.Text("name") != "" || m.Flaw != nil):
-		r.call(ctx, m)
+	case m.Method == wire.CallTool && (name != "" || m.Flaw != nil):
+		r.call(ctx, m, name)
 	default:
 		r.forward(r.passing(r.accept(context.WithoutCancel(ctx), m), true))
 	}

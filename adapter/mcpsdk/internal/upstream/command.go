@@ -69,6 +69,7 @@ type running struct {
 	cmd                   *exec.Cmd
 	group                 *process.Group
 	stdin, stdout, stderr *os.File
+	writer                io.Writer // to stdin
 	closing, killing      context.Context
 	close, kill           context.CancelFunc
 	tail                  []byte
@@ -94,6 +95,10 @@ func (c *command) Dial(_ context.Context, events Events) (Conn, error) {
 	if err != nil {
 		closeAll(r.stdin, r.stdout, r.stderr)
 		return nil, err
+	}
+	r.writer = c.pipe(r.stdin)
+	if w, ok := r.writer.(interface{ TryWrite([]byte) bool }); ok {
+		r.shortCut = func(o *Outgoing) bool { return w.TryWrite(wire.Line(o.Message)) }
 	}
 	r.closing, r.close = context.WithCancel(context.Background())
 	r.killing, r.kill = context.WithCancel(context.Background())
@@ -146,10 +151,9 @@ func (r *running) supervise(events Events) error {
 
 func (r *running) write() {
 	defer closeAll(r.stdin)
-	stdin := r.pipe(r.stdin)
 	_ = r.drain(func(o *Outgoing) error {
 		line := wire.Line(o.Message)
-		n, err := stdin.Write(line)
+		n, err := r.writer.Write(line)
 		if n < len(line)-1 { // a part of a message is no message
 			o.sent.Store(false)
 		}

@@ -60,12 +60,30 @@ type queue struct {
 	mu     sync.Mutex
 	items  []*Outgoing
 	closed bool
-	wake   chan struct{}
+	// shortCut, if set, writes a message at once if it can. It spares waking drain, when that has nothing to write.
+	shortCut func(*Outgoing) bool
+	draining bool
+	wake     chan struct{}
 }
 
 func newQueue() *queue { return &queue{wake: make(chan struct{}, 1)} }
 
-func (q *queue) Send(o *Outgoing) { q.change(func() { q.items = append(q.items, o) }) }
+func (q *queue) Send(o *Outgoing) {
+	if !q.sendAtOnce(o) {
+		q.change(func() { q.items = append(q.items, o) })
+	}
+}
+
+func (q *queue) sendAtOnce(o *Outgoing) bool {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if q.shortCut == nil || q.draining || q.closed || len(q.items) > 0 || o.Context.Err() != nil {
+		return false
+	}
+	sent := q.shortCut(o)
+	o.sent.Store(sent)
+	return sent
+}
 
 // end makes drain return once it has written what is queued.
 func (q *queue) end() { q.change(func() { q.closed = true }) }
@@ -86,7 +104,7 @@ func (q *queue) drain(write func(*Outgoing) error) error {
 		<-q.wake
 		q.mu.Lock()
 		items, closed := q.items, q.closed
-		q.items = nil
+		q.items, q.draining = nil, true
 		q.mu.Unlock()
 		for _, o := range items {
 			if o.Context.Err() != nil {
@@ -100,5 +118,8 @@ func (q *queue) drain(write func(*Outgoing) error) error {
 		if closed {
 			return nil
 		}
+		q.mu.Lock()
+		q.draining = false
+		q.mu.Unlock()
 	}
 }

@@ -20,7 +20,7 @@ func Quick(f *os.File) io.ReadWriter {
 	if err != nil {
 		return f
 	}
-	return &quickFile{file: f, conn: conn, read: newAttempt(unix.SYS_PREADV2), write: newAttempt(unix.SYS_PWRITEV2)}
+	return &quickFile{file: f, conn: conn, read: newAttempt(unix.SYS_PREADV2, true), write: newAttempt(unix.SYS_PWRITEV2, false)}
 }
 
 // quickFile takes one Read and one Write at a time.
@@ -53,6 +53,12 @@ func (q *quickFile) Write(p []byte) (int, error) {
 	return n + rest, err
 }
 
+// TryWrite writes a short line to a pipe that has room for it, and otherwise nothing. It never waits.
+func (q *quickFile) TryWrite(line []byte) bool {
+	const pipeBuf = 4096 // a pipe takes up to this much whole or not at all
+	return len(line) <= pipeBuf && q.write.move(q.conn.Write, line) > 0
+}
+
 // attempt is the system call preadv2 or pwritev2, with the flag RWF_NOWAIT. It cannot block, even if
 // another process that shares the pipe has changed its mode.
 type attempt struct {
@@ -61,7 +67,7 @@ type attempt struct {
 	moved  int
 }
 
-func newAttempt(trap uintptr) *attempt {
+func newAttempt(trap uintptr, awaitReady bool) *attempt {
 	const currentOffset = ^uintptr(0) // -1, in both halves
 	a := &attempt{}
 	a.call = func(fd uintptr) bool {
@@ -69,16 +75,16 @@ func newAttempt(trap uintptr) *attempt {
 		if errno == 0 {
 			a.moved = int(n)
 		}
-		return errno != unix.EAGAIN
+		return errno != unix.EAGAIN || !awaitReady
 	}
 	return a
 }
 
-// move returns how many bytes of p were moved, once the file was ready, or 0 after any failure.
-func (a *attempt) move(whenReady func(func(fd uintptr) bool) error, p []byte) int {
+// move returns how many bytes of p were moved, or 0 after any failure.
+func (a *attempt) move(withFD func(func(fd uintptr) bool) error, p []byte) int {
 	a.buffer.Base, a.moved = unsafe.SliceData(p), 0
 	a.buffer.SetLen(len(p))
-	_ = whenReady(a.call) // the file's own method will meet the error again
+	_ = withFD(a.call) // the file's own method will meet the error again
 	a.buffer.Base = nil
 	return a.moved
 }

@@ -83,3 +83,17 @@ func TestQuickFailsAsTheFileDoes(t *testing.T) {
 	assert.ErrorIs(t, err, syscall.EPIPE)
 	assert.Zero(t, n)
 }
+
+func TestTryWriteTakesAWholeShortLineOrNothing(t *testing.T) {
+	r, w := pipe(t)
+	quick := wire.Quick(w).(interface{ TryWrite([]byte) bool })
+	assert.False(t, quick.TryWrite(make([]byte, 4097)))
+	line, taken := strings.Repeat("x", 2999)+"\n", 0
+	for quick.TryWrite([]byte(line)) { // until the pipe is full
+		taken++
+	}
+	require.NoError(t, w.Close())
+	got, err := io.ReadAll(r)
+	require.NoError(t, err)
+	assert.Equal(t, strings.Repeat(line, taken), string(got))
+}
