@@ -10,7 +10,8 @@ import (
 type index struct {
 	phrases map[uint32][]*phrase
 	paired  wordSet // the first words of phrases that are filed under two
-	alone   wordSet // and of those whose second word may be any
+	pairs   wordSet // and both words, mixed, which spares most look-ups
+	alone   wordSet // the first words of phrases whose second word may be any
 }
 
 type phrase struct {
@@ -43,6 +44,7 @@ func (x *index) add(p *phrase) {
 			x.alone.add(first)
 		} else {
 			x.paired.add(first)
+			x.pairs.add(mix(first, second))
 		}
 	}
 }
@@ -90,6 +92,8 @@ func hashOf(w string) wordHash {
 }
 
 func pair(first, second wordHash) uint32 { return uint32(first)<<16 | uint32(second) }
+
+func mix(first, second wordHash) wordHash { return (first*31 + second) % hashValues }
 
 // A wordSet may seem to have a word that it lacks, but never the reverse.
 type wordSet [hashValues / 64]uint64

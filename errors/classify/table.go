@@ -98,7 +98,9 @@ func (t table) matching(words []string, class statusClass) (rows rowSet) {
 			try(x.phrases[pair(first, anyWord)], words[i:])
 		}
 		for j := i + 1; j < len(words) && x.paired.has(first); j++ {
-			try(x.phrases[pair(first, hashes[j])], words[i:])
+			if x.pairs.has(mix(first, hashes[j])) {
+				try(x.phrases[pair(first, hashes[j])], words[i:])
+			}
 			if words[j] != colon || j > i+1 { // a phrase reads past one colon
 				break
 			}

@@ -7,17 +7,19 @@ import (
 
 // guess returns the kind of a text in which textPhrases find nothing, or nil if in doubt.
 func guess(words []string) kind {
-	const opening = 30 // a tool turns down its arguments at once, while any long explanation has a "must" in it
-	cause := withoutAttempt(words)
-	likely, everyday := likelyPhrases.find(cause, always), everydayPhrases.find(cause[:min(len(cause), opening)], always)
+	cause := opening(withoutAttempt(words))
+	likely, everyday := likelyPhrases.find(cause, always), everydayPhrases.find(cause, always)
 	if likely != nil && likely.Temporary() && everyday == vagueArguments && slices.ContainsFunc(cause, refusesArguments) {
 		return everyday // as in "time_out must be positive"
 	}
-	if k := cmp.Or(likely, attemptPhrases.find(words, always), everyday); k != inDoubt {
+	if k := cmp.Or(likely, attemptPhrases.find(opening(words), always), everyday); k != inDoubt {
 		return k
 	}
 	return nil
 }
+
+// opening is where a tool says what is wrong. Any long explanation has a "must" or a "denied" further on.
+func opening(words []string) []string { return words[:min(len(words), 30)] }
 
 func refusesArguments(word string) bool {
 	return word == "invalid" || word == "must" || word == "required"

@@ -22,21 +22,24 @@ func wordsOf(text string) []string { return splitWords(text, true) }
 func wordsWithData(text string) []string { return splitWords(text, false) }
 
 // plain spells out what would otherwise need a second form of many phrases.
-var plain = strings.NewReplacer("can’t", "cannot", "can't", "cannot", "Can’t", "cannot", "Can't", "cannot", "can not", "cannot",
-	"could not", "unable", "Could not", "unable", "couldn't", "unable", "Couldn't", "unable",
+var plain = strings.NewReplacer("can’t", "cannot", "can't", "cannot", "Can’t", "cannot", "Can't", "cannot",
 	"n’t", " not", "n't", " not", "’", "'", "‘", "'", "“", `"`, "”", `"`)
 
 // splitWords gives prose and codes one spelling: "RateLimitsExceeded", "rate_limit_exceeded" and
 // "The rate limit was exceeded" all become rate, limit, exceeded.
 func splitWords(text string, hideData bool) []string {
 	text = text[:min(len(text), maxPhraseText)]
-	if containsAny(text, "n't", "\xe2\x80", "can not", "ould not") {
+	if containsAny(text, "n't", "\xe2\x80") {
 		text = plain.Replace(text)
 	}
 	words := append(make([]string, 0, len(text)/6+4), stop) // room for the words of most texts
 	for i := 0; i < len(text); {
 		if end := plainWordEnd(text, i); end >= 0 {
-			words, i = appendWord(words, text[i:end]), end+1
+			w := text[i:end]
+			if w == not {
+				w = negationAfter(text[:i])
+			}
+			words, i = appendWord(words, w), end+1
 			continue
 		}
 		token := tokenAt(text[i:])
@@ -187,8 +190,22 @@ const (
 	notHave = "not have" // which keeps "does not have a" from reading as "not a"
 )
 
+func negationAfter(text string) string {
+	switch {
+	case strings.HasSuffix(text, "could "), strings.HasSuffix(text, "Could "):
+		return unable
+	case strings.HasSuffix(text, "can "), strings.HasSuffix(text, "Can "):
+		return cannot
+	}
+	return not
+}
+
 func isNegation(w string) bool {
-	return w == not || w == cannot || w == unable || w == notA || w == notHave
+	switch w {
+	case not, cannot, unable, notA, notHave:
+		return true
+	}
+	return false
 }
 
 // fold drops filler words and plurals.
