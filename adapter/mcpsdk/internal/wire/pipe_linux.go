@@ -13,8 +13,8 @@ import (
 // call wakes the runtime's monitor thread, which costs a proxy an eighth of its time. A call that the
 // kernel promises not to wait in can do without that thread.
 //
-// The monitor also interrupts long computations. So this is only for a program that does little with
-// a short line, and the rest of a long line is read in the ordinary way.
+// The monitor also interrupts long computations, and looks for other input meanwhile. So this is only
+// for a program that does little with a short line. A long line, or a flood, is read in the ordinary way.
 func Quick(f *os.File) io.ReadWriter {
 	conn, err := f.SyscallConn()
 	if err != nil {
@@ -23,23 +23,26 @@ func Quick(f *os.File) io.ReadWriter {
 	return &quickFile{file: f, conn: conn, read: newAttempt(unix.SYS_PREADV2, true), write: newAttempt(unix.SYS_PWRITEV2, false)}
 }
 
+// pipeBuf is the size of a short line. A pipe takes up to this much whole or not at all.
+const pipeBuf = 4096
+
 // quickFile takes one Read and one Write at a time.
 type quickFile struct {
 	file        *os.File
 	conn        syscall.RawConn
 	read, write *attempt
-	midLine     bool
+	busy        bool // the last read was long, or ended inside a line
 }
 
 // Read leaves to the file what is not a plain success: its end, an error, or a kernel without RWF_NOWAIT.
 func (q *quickFile) Read(p []byte) (n int, err error) {
-	if !q.midLine {
+	if !q.busy {
 		n = q.read.move(q.conn.Read, p)
 	}
 	if n == 0 {
 		n, err = q.file.Read(p)
 	}
-	q.midLine = n > 0 && p[n-1] != '\n'
+	q.busy = n >= pipeBuf || n > 0 && p[n-1] != '\n'
 	return n, err
 }
 
@@ -55,7 +58,6 @@ func (q *quickFile) Write(p []byte) (int, error) {
 
 // TryWrite writes a short line to a pipe that has room for it, and otherwise nothing. It never waits.
 func (q *quickFile) TryWrite(line []byte) bool {
-	const pipeBuf = 4096 // a pipe takes up to this much whole or not at all
 	return len(line) <= pipeBuf && q.write.move(q.conn.Write, line) > 0
 }
 
