@@ -21,16 +21,8 @@ func Deadline(d time.Duration) Middleware {
 			}
 			parent, state := track(parent, call)
 			parent, limit := takeLimit(parent, d)
-			var ctx context.Context
-			if p := state.progress.Load(); p != nil {
-				var cancel context.CancelFunc
-				ctx, cancel = withRenewableLimit(parent, p, limit)
-				defer cancel()
-			} else {
-				lazy := state.withDeadline(parent, limit)
-				defer lazy.end()
-				ctx = lazy
-			}
+			ctx := withLazyLimit(parent, state, limit)
+			defer ctx.end()
 			v, err := next(ctx, call)
 			if err = failure(v, err); err != nil {
 				return reportFailure(ctx, call, v, err)
@@ -50,12 +42,6 @@ type deadlineContext struct {
 	once     sync.Once
 	real     context.Context
 	cancel   context.CancelFunc
-}
-
-func (s *callState) withDeadline(parent context.Context, limit time.Duration) *deadlineContext {
-	c := useOrNew(&s.deadline, &s.deadlineUsed)
-	c.parent, c.deadline = parent, time.Now().Add(limit)
-	return c
 }
 
 // The bits of deadlineContext.state.

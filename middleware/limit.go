@@ -25,9 +25,26 @@ func TimeLimit(ctx context.Context) (limit time.Time, ok bool) {
 // withLimit is context.WithTimeout, with a limit that the call's progress renews if it has any.
 func withLimit(ctx context.Context, s *callState, limit time.Duration) (context.Context, context.CancelFunc) {
 	if p := s.progress.Load(); p != nil {
-		return withRenewableLimit(ctx, p, limit)
+		c := withRenewableLimit(ctx, p, limit)
+		return c, c.end
 	}
 	return context.WithTimeout(ctx, limit)
+}
+
+// limitedContext is a context with its own cancel function, which then need not be allocated.
+type limitedContext interface {
+	context.Context
+	end()
+}
+
+// withLazyLimit is withLimit for a layer that does not itself wait on the context; see [deadlineContext].
+func withLazyLimit(ctx context.Context, s *callState, limit time.Duration) limitedContext {
+	if p := s.progress.Load(); p != nil {
+		return withRenewableLimit(ctx, p, limit)
+	}
+	c := useOrNew(&s.deadline, &s.deadlineUsed)
+	c.parent, c.deadline = ctx, time.Now().Add(limit)
+	return c
 }
 
 // renewableContext ends when a call has shown no progress for a whole limit, or at the ceiling.
@@ -40,13 +57,14 @@ type renewableContext struct {
 	outer           *renewableContext
 	// With a channel of its own, derived contexts ask Err, and so report a deadline too.
 	done    chan struct{}
+	unhook  func() bool // keeps a cancellation from calling closeDone
 	expired atomic.Bool
 
 	mu    sync.Mutex
 	timer *time.Timer
 }
 
-func withRenewableLimit(parent context.Context, p *progress, limit time.Duration) (context.Context, context.CancelFunc) {
+func withRenewableLimit(parent context.Context, p *progress, limit time.Duration) *renewableContext {
 	c := &renewableContext{progress: p, start: time.Now(), limit: limit, done: make(chan struct{})}
 	if _, limited := parent.Deadline(); limited { // context.WithoutCancel keeps values, but no limit
 		c.outer = renewableIn(parent)
@@ -57,12 +75,14 @@ func withRenewableLimit(parent context.Context, p *progress, limit time.Duration
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.timer = time.AfterFunc(limit, c.check)
-	unhook := context.AfterFunc(c.Context, c.end)
-	return c, func() {
-		if unhook() { // ending it here saves AfterFunc's goroutine
-			c.cancel(nil)
-			c.end()
-		}
+	c.unhook = context.AfterFunc(c.Context, c.closeDone)
+	return c
+}
+
+func (c *renewableContext) end() {
+	if c.unhook() { // closing it here saves AfterFunc's goroutine
+		c.cancel(nil)
+		c.closeDone()
 	}
 }
 
@@ -86,7 +106,7 @@ func (c *renewableContext) expire(cause error) {
 	c.cancel(cause)
 }
 
-func (c *renewableContext) end() {
+func (c *renewableContext) closeDone() {
 	close(c.done)
 	c.mu.Lock()
 	defer c.mu.Unlock()

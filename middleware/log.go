@@ -98,7 +98,7 @@ func (c *logConfig) write(ctx context.Context, call Call, state *callState, e *t
 // toolText is logText for a tool's name, which a client may have made up. A name that the log already
 // shows in full needs no second look.
 func (c *logConfig) toolText(name string) string {
-	slot := &c.plain[maphash.String(nameSeed, name)%uint64(len(c.plain))]
+	slot := &c.plain[maphash.String(seed, name)%uint64(len(c.plain))]
 	if seen := slot.Load(); seen != nil && *seen == name {
 		return name
 	}
@@ -108,8 +108,6 @@ func (c *logConfig) toolText(name string) string {
 	}
 	return text
 }
-
-var nameSeed = maphash.MakeSeed()
 
 // logText redacts and bounds s, as is done to an error's text.
 func logText(s string, known ...string) string {

@@ -51,16 +51,11 @@ func newWrite(caller context.Context, state *callState, call Call, id func() fin
 	w := &write{id: id, firstCaller: caller, callingTool: callerOf(caller, call), began: time.Now(), done: make(chan struct{}), waiters: 1}
 	w.run.call = call
 	ctx := context.WithValue(context.WithoutCancel(caller), writeKey{}, w)
-	due, limited := TimeLimit(caller)
-	limit = max(limit, time.Until(due.Add(grace)))
-	switch p := state.progress.Load(); {
-	case !limited:
+	if due, limited := TimeLimit(caller); limited {
+		c := withLazyLimit(ctx, state, max(limit, time.Until(due.Add(grace))))
+		w.run.Context, w.cancel = c, c.end
+	} else {
 		w.run.Context, w.cancel = context.WithCancel(ctx)
-	case p != nil:
-		w.run.Context, w.cancel = withRenewableLimit(ctx, p, limit)
-	default:
-		lazy := state.withDeadline(ctx, limit)
-		w.run.Context, w.cancel = lazy, lazy.end
 	}
 	return w
 }

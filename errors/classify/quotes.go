@@ -127,14 +127,15 @@ func sentences(words []string) (stated, advised []string) {
 		end := slices.Index(words, stop)
 		sentence := words[:end]
 		words = words[end+1:]
-		switch {
-		case len(sentence) == 0:
-		case len(stated) > 1 && isAdvice(sentence):
+		if len(sentence) == 0 {
+			continue
+		}
+		follows := len(stated) > 1 // the first sentence is never advice
+		onlyAdvice := follows && isAdvice(sentence)
+		if onlyAdvice || follows && mayBeAdvice(sentence) {
 			advised = append(append(append(advised, stop), sentence...), stop)
-		default:
-			if len(stated) > 1 && mayBeAdvice(sentence) {
-				advised = append(append(append(advised, stop), sentence...), stop)
-			}
+		}
+		if !onlyAdvice {
 			stated = append(append(stated, sentence[:echoAt(sentence)]...), stop)
 		}
 	}

@@ -1,21 +1,24 @@
 package classify
 
-import (
-	"cmp"
-	"slices"
-)
+import "slices"
 
 // guess returns the kind of a text in which textPhrases find nothing, or nil if in doubt.
 func guess(words []string) kind {
 	cause := opening(withoutAttempt(words))
-	likely, everyday := likelyPhrases.find(cause, always), everydayPhrases.find(cause, always)
-	if likely != nil && likely.Temporary() && everyday == vagueArguments && slices.ContainsFunc(cause, refusesArguments) {
-		return everyday // as in "time_out must be positive"
+	k := likelyPhrases.find(cause, always)
+	if k != nil && k.Temporary() && slices.ContainsFunc(cause, refusesArguments) && everydayPhrases.find(cause, always) == vagueArguments {
+		return vagueArguments // as in "time_out must be positive"
 	}
-	if k := cmp.Or(likely, attemptPhrases.find(opening(words), always), everyday); k != inDoubt {
-		return k
+	if k == nil {
+		k = attemptPhrases.find(opening(words), always)
 	}
-	return nil
+	if k == nil {
+		k = everydayPhrases.find(cause, always)
+	}
+	if k == inDoubt {
+		return nil
+	}
+	return k
 }
 
 // opening is where a tool says what is wrong. Any long explanation has a "must" or a "denied" further on.
