@@ -58,10 +58,7 @@ func likelyStatus(words []string) int {
 	}
 	failed := false
 	for i, w := range words {
-		switch w {
-		case "failed", "error", not, cannot, unable, "exception", "unexpected":
-			failed = true
-		}
+		failed = failed || isNegation(w) || w == "failed" || w == "error" || w == "exception" || w == "unexpected"
 		if errorStatus(w) == 0 || !isStatus(words, i) {
 			continue
 		}
