@@ -40,6 +40,8 @@ var sqlStates = map[string]kind{
 	"57014": timedOut,         // query_canceled
 	"57P03": unavailable,      // cannot_connect_now
 	"58P01": notFound,         // undefined_file
+	"HYT00": timedOut,         // ODBC's timeout expired
+	"IM002": noProgram,        // ODBC's data source not found and no default driver specified
 	"P0002": notFound,         // no_data_found
 	"XX001": damaged,          // data_corrupted
 	"XX002": damaged,          // index_corrupted
@@ -69,6 +71,7 @@ var mysqlNumbers = byCode(map[kind][]int{
 	unreachable:    {2002, 2003},
 	unknownHost:    {2005},
 	dropped:        {1053, 1927, 2006, 2013, 4031},
+	serverError:    {1026, 1030, 1180, 1196}, // the storage engine failed, during a commit too
 	// These have the state HY000 or 01000, which says nothing.
 	brokenConstraint: {1364, 3819},
 	badStatement: {
@@ -113,6 +116,9 @@ func fromRedis(reply string) kind {
 				return e.kind
 			}
 		}
+		if passedOn := textPhrases.find(wordsOf(rest), always); passedOn != nil && passedOn.Temporary() {
+			k = passedOn // a proxy's "ERR Connection reset by peer"
+		}
 	}
 	// Redis never rolls back, so a script keeps the writes that it made before it failed.
 	if containsAny(reply, "user_script:", "user_function:") {
@@ -140,6 +146,39 @@ var redisErrors = []byStart{
 	{"max number of clients", overloaded}, {"no such key", notFound}, {"Error compiling", scriptSyntax},
 	{"invalid password", badCredentials}, {"AUTH <password> called without", badSetUp}, {"DB index is out of range", badSetUp},
 }
+
+// fromMongo reads the start of an error of MongoDB's driver for Go: "(BadValue) unknown operator". It
+// returns nil for any other text.
+func fromMongo(text string) kind {
+	name, _, ok := strings.Cut(strings.TrimPrefix(text, "("), ") ")
+	switch {
+	case !ok || text[0] != '(':
+		return nil
+	case strings.HasPrefix(name, "Location") && len(name) > len("Location") && isDigit(name[len(name)-1]): // a code with no name
+		return badStatement
+	}
+	return mongoCodes[name]
+}
+
+var mongoCodes = byCode(map[kind][]string{
+	badCredentials: {"AuthenticationFailed"},
+	noAccess:       {"Unauthorized"},
+	notFound:       {"NamespaceNotFound", "IndexNotFound", "CursorNotFound"},
+	lockWait:       {"WriteConflict", "LockTimeout"},
+	timedOut:       {"MaxTimeMSExpired", "ExceededTimeLimit", "NetworkTimeout"},
+	unavailable:    {"NotWritablePrimary", "NotPrimaryNoSecondaryOk", "NotPrimaryOrSecondary"},
+	dropped: {
+		"PrimarySteppedDown", "ShutdownInProgress", "InterruptedAtShutdown", "InterruptedDueToReplStateChange", "HostUnreachable",
+		"SocketException",
+	},
+	badSetUp: {"UnsatisfiableWriteConcern", "UnknownReplWriteConcern"},
+	tooLarge: {"BSONObjectTooLarge", "QueryExceededMemoryLimitNoDiskUseAllowed"},
+	badStatement: {
+		"BadValue", "FailedToParse", "TypeMismatch", "InvalidOptions", "InvalidNamespace", "InvalidPipelineOperator", "CommandNotFound",
+		"ImmutableField", "ConflictingUpdateOperators", "DuplicateKey", "DocumentValidationFailure", "NamespaceExists",
+		"IndexOptionsConflict", "IndexKeySpecsConflict", "CannotCreateIndex", "ConversionFailure",
+	},
+})
 
 // fromSlack reads the "error" of a Slack reply, such as channel_not_found. It returns nil for a code
 // that it does not know.
@@ -247,9 +286,10 @@ var errnos = []struct {
 	{syscall.EXDEV, "EXDEV", badArguments},
 	{syscall.EINVAL, "EINVAL", badArguments},
 	{syscall.E2BIG, "E2BIG", tooLarge},
-	{syscall.EFBIG, "EFBIG", tooLarge.WithOutcomeUnknown(true)},
-	{syscall.ENOSPC, "ENOSPC", storageFull.WithOutcomeUnknown(true)}, // part of the file may have been written
-	{syscall.EDQUOT, "EDQUOT", storageFull.WithOutcomeUnknown(true)},
+	{syscall.EFBIG, "EFBIG", grewTooLarge},
+	{syscall.ENOSPC, "ENOSPC", filledUp},
+	{syscall.EDQUOT, "EDQUOT", filledUp},
+	{syscall.EIO, "EIO", deviceFailed},
 	{syscall.EBUSY, "EBUSY", inUse},
 	{syscall.ETXTBSY, "ETXTBSY", inUse},
 	{syscall.EAGAIN, "EAGAIN", inUse},

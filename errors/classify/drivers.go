@@ -56,8 +56,9 @@ func fromPlainError(text string) kind {
 var plainErrors = byCode(map[kind][]string{
 	// Each of the first three follows a statement that did commit, though pgx calls its own safe to retry.
 	dropped:        {"conn closed", "driver: bad connection", "invalid connection", "sql: connection is already closed", "malformed packet"},
-	notFound:       {"redis: nil", "no rows in result set", "record not found", "mongo: no documents in result"},
+	notFound:       {"redis: nil", "valkey nil message", "redis nil message", "no rows in result set", "record not found", "mongo: no documents in result"},
 	overloaded:     {"redis: connection pool timeout", "redis: connection pool exhausted"},
+	unreachable:    {"redis: all ring shards are down"},
 	lockWait:       {"redis: transaction failed"},
 	badStatement:   {"commit unexpectedly resulted in rollback", "mismatched param and argument count", "incomplete input"},
 	badArguments:   {"not an ip:port"},
@@ -66,8 +67,8 @@ var plainErrors = byCode(map[kind][]string{
 })
 
 var plainStarts = []byStart{
-	{"sql: expected ", badStatement}, {"SQL logic error", badStatement}, {"packet for query is too large", tooLarge},
-	{"sql: unknown driver ", badSetUp}, {"unknown time zone ", badArguments},
+	{"SQL logic error", badStatement}, {"redis: can't marshal ", badArguments}, {"packet for query is too large", tooLarge},
+	{"sql: unknown driver ", badSetUp}, {"invalid DSN: ", badSetUp}, {"unknown time zone ", badArguments},
 	{"time: missing unit ", badArguments}, {"time: unknown unit ", badArguments}, {"illegal base32 data", badArguments},
 	// Kubernetes's client puts these in place of a status.
 	{"the server has asked for the client to provide credentials", badCredentials},

@@ -122,6 +122,8 @@ func describe(k kind, err error) kind {
 	switch {
 	case k == nil:
 		return textError(text)
+	case k == unparsed && saysBadReply(text), k == badReply && statusIn(wordsOf(text)) != 0:
+		return textError(text) // the words around a parser's error tell what it was reading
 	case keepsErrorText(k): // that of a joined member
 		return k.WithMessage(text)
 	case k.Details() != "":
@@ -131,6 +133,11 @@ func describe(k kind, err error) kind {
 		k = mayHaveActed(k, earlier != nil && earlier.OutcomeUnknown() || strings.Contains(text, "giving up after "))
 	}
 	return k.WithDetails(text)
+}
+
+func saysBadReply(text string) bool {
+	k, _ := fromText(text)
+	return k != nil && k.Is(badReply)
 }
 
 // withWrapper adds the words that [fmt.Errorf] put around an error to what its type gave.

@@ -14,6 +14,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -206,4 +207,25 @@ func TestTheWordsAroundAToolErrorReachTheModel(t *testing.T) {
 	require.NotNil(t, hidden)
 	assert.Equal(t, own.Error(), hidden.Error())
 	assert.ErrorIs(t, hidden, err)
+}
+
+func TestWordsAroundAParsersErrorSayWhatItRead(t *testing.T) {
+	_, notNumber := strconv.Atoi("x")
+	notJSON := json.Unmarshal([]byte("<html>"), new(any))
+	for _, tt := range []struct {
+		words string
+		cause error
+		want  string
+	}{
+		{"limit", notNumber, invalid},
+		{"failed to parse response", notNumber, "response unknown"},
+		{`sql: Scan error on column index 0, name "id"`, notNumber, "response unknown"},
+		{"decode", notJSON, "response unknown"},
+		{"decode the body of HTTP 502", notJSON, broken},
+		{"decode the body of HTTP 429", notJSON, throttled},
+	} {
+		err := classify.Error(fmt.Errorf("%s: %w", tt.words, tt.cause))
+		assert.Equal(t, tt.want, verdict(t, err), tt.words)
+		assert.ErrorIs(t, err, tt.cause)
+	}
 }

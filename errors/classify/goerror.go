@@ -51,6 +51,9 @@ var sentinels = []struct {
 	{image.ErrFormat, badImage},
 }
 
+// unparsed is a parser's failure. What it read was most likely an argument, but the words around it may say otherwise.
+var unparsed = badArguments.WithTemporary(false)
+
 // fromType returns the kind of one link of a chain, given the kind of its causes. Either may be nil.
 func (c *chain) fromType(err error, inner kind) kind {
 	switch e := err.(type) { //nolint:errorlint // the caller walks the chain
@@ -92,7 +95,7 @@ func (c *chain) fromType(err error, inner kind) kind {
 		return bug
 	case *strconv.NumError, *time.ParseError, *syntax.Error, base64.CorruptInputError, hex.InvalidByteError,
 		*net.ParseError, url.EscapeError, url.InvalidHostError:
-		return badArguments
+		return unparsed
 	case syscall.Errno:
 		for _, known := range errnos {
 			if known.errno == e {
@@ -131,7 +134,7 @@ func (c *chain) fromShape(err error, inner kind) kind {
 
 // namedTypes are private, or would bring a whole package into every program.
 var namedTypes = byCode(map[kind][]string{
-	badArguments: {
+	unparsed: {
 		"*time.parseDurationError", "netip.parseAddrError", "netip.parsePrefixError", "base32.CorruptInputError", "*csv.ParseError",
 	},
 	badReply: {"*xml.SyntaxError", "flate.CorruptInputError"},

@@ -11,9 +11,10 @@ var goPhrases = newTable(
 		gzip : invalid header|checksum, xml syntax error on line`},
 	row{dropped, always, `read|write|readfrom tcp|unix * connection_reset|broken_pipe|closed_network|forcibly_closed|no_route,
 		read|write : connection_reset_by_peer|broken_pipe, get|post|put|patch|delete|head _ : eof|unexpected_eof,
-		: unexpected eof ., server closed idle connection, transport connection broken, tls : bad record mac,
+		: unexpected eof ., deserialization failed unexpected eof, server closed idle connection, transport connection broken, tls : bad record mac,
 		http 2 : server_sent_goaway|client_connection_lost|client_connection_force_closed,
 		stream id # . internal_error|protocol_error|cancel|no_error|enhance_your_calm|flow_control_error|stream_closed`},
+	row{unreadResult, always, unreadResults},
 	row{crashed, always, `: signal : killed|segmentation_fault ., . signal : killed|segmentation_fault .`},
 	row{badStatus, always, `_ : stopped after # redirect`},
 	row{badSetUp, always, `unsupported protocol scheme _, http : no host in request url, _ : invalid header field`},
@@ -27,6 +28,17 @@ var goPhrases = newTable(
 	row{unreachable, always, `dial tcp * connect|connectex|lookup, stream id # . refused stream`},
 	row{notFound, always, `sql : no row in result set, open|stat|lstat|remove _ : no such file or directory .`},
 )
+
+// unreadResult is surer than the words for bad JSON, which may be about the arguments.
+var unreadResult = badReply.WithTemporary(false)
+
+// unreadResults are what drivers and SDKs say of a result that came and did not fit. The work was done:
+// an INSERT … RETURNING has added its row by the time that Scan fails.
+const unreadResults = `sql : scan error on column, sql : expected # destination, not scan into dest, number field description must,
+	too many row in result set, in returned row, not corresponding row field, missing destination name,
+	no last_insert_id|row_affected available, pq : unexpected|expected|unknown_response, pq : not parse command tag,
+	redi : not_parse|got|expected|unexpected|exec_returned, deserialization failed, not get _ . json parse error,
+	.|: serializer for _, object _ missing in _, no kind _ registered for version`
 
 // fromGoText reads the end of an error's text, where Go puts the cause. It returns nil if in doubt.
 func fromGoText(text string) kind {

@@ -51,6 +51,7 @@ var (
 	blocked     = badStatus.WithMessage("The service's policy blocked the request.")
 	unavailable = toolerr.New(toolerr.HTTP, "The service is unavailable for now.").WithWaitAdvice().WithTemporary(true)
 	serverError = unavailable.WithMessage("The service failed while handling the request.").WithOutcomeUnknown(true)
+	accepted    = unavailable.WithMessage("The service took the request, and has not finished it.").WithOutcomeUnknown(true)
 
 	timedOut       = toolerr.Standard(toolerr.Timeout)
 	connectTimeout = newKind(toolerr.Timeout, "Connecting to the service took too long.", unreachable.Instructions()[0]).
@@ -72,6 +73,9 @@ var (
 	lockWait         = toolerr.New(toolerr.Timeout, "Another transaction held data that the call needs.").WithWaitAdvice().WithOutcomeUnknown(false)
 	exhausted        = unavailable.WithMessage("The tool's machine is short of memory or open files for now.")
 	storageFull      = newKind(toolerr.Config, "The storage is full.", tellUser)
+	filledUp         = storageFull.WithOutcomeUnknown(true) // part of the file may have been written
+	grewTooLarge     = tooLarge.WithOutcomeUnknown(true)
+	deviceFailed     = newKind(toolerr.Config, "The storage failed.", tellUser).WithOutcomeUnknown(true)
 	damaged          = newKind(toolerr.Config, "The database is damaged, or is no database.", tellUser)
 
 	scriptFailed = toolerr.Standard(toolerr.Script)

@@ -20,12 +20,12 @@ const (
 func parseTerms(phrase string) (terms []term) {
 	for field := range strings.FieldsSeq(phrase) {
 		var t term
-		switch field {
-		case gap:
-		case stop, colon, datum, number:
-			t = term{{field}}
-		default:
-			for choice := range strings.SplitSeq(field, "|") {
+		for choice := range strings.SplitSeq(field, "|") {
+			switch choice {
+			case gap:
+			case stop, colon, datum, number:
+				t = append(t, []string{choice})
+			default:
 				t = append(t, appendToken(nil, choice))
 			}
 		}

@@ -161,7 +161,7 @@ func mayBeAdvice(sentence []string) bool {
 func echoAt(sentence []string) int {
 	for i := 1; i < len(sentence); i++ {
 		switch before, w := sentence[i-1], sentence[i]; {
-		case w == colon && (before == "found" || before == "exist"):
+		case w == colon && (before == "found" || before == "exist") && (i+1 == len(sentence) || sentence[i+1] != "line"):
 			return i
 		case w == colon && i > 1 && namesValue(sentence[i-2], before) && (i+1 == len(sentence) || errorStatus(sentence[i+1]) == 0):
 			return i

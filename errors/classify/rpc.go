@@ -67,13 +67,17 @@ func fromStatusOfRPC(code, desc string, header http.Header, details []any) kind 
 		scanJSON(string(encoded), r.take)
 	}
 	switch {
-	case code == "ResourceExhausted" && strings.Contains(desc, "message larger than max"):
-		return mayHaveActed(tooLarge, strings.Contains(desc, "received")) // by either side
+	// Client and server use the same words for a message that is too large or unreadable, so it may be the reply.
+	case code == "ResourceExhausted" && containsAny(desc, "larger than max", "larger than configured", "sendMaxBytes", "MaxBytesReader"):
+		return mayHaveActed(tooLarge, true)
+	case code == "InvalidArgument" && hasAnyPrefix(desc, "unmarshal message: ", "decompress: ", "get decompressor: ", "protocol error: "):
+		return badReply
 	case code != "Unavailable":
 		return r.verdict()
 	case strings.Contains(desc, "Error while dialing"), strings.Contains(desc, "authentication handshake failed"):
 		return beforeSending(goPhrases.find(wordsOf(strings.ReplaceAll(desc, `"`, "")), always))
-	case hasAnyPrefix(desc, "unexpected HTTP status code", "HTTP status "): // a gateway's, which says more than the code
+	case hasAnyPrefix(desc, "unexpected HTTP status code", "HTTP status "), errorStatus(tokenAt(desc)) != 0:
+		// A gateway's status says more than the code.
 		r.status = cmp.Or(statusIn(wordsOf(desc)), r.status)
 		return r.verdict()
 	case strings.HasPrefix(desc, "name resolver error"):

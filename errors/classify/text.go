@@ -147,7 +147,7 @@ func fromMessages(r *reply, said string) kind {
 		if k = r.verdict(); w.byGo == dropped && k.Retryable() { // a later attempt got further
 			return dropped
 		}
-	case brokeOff(k, w.stated):
+	case w.brokeOff(k):
 		return mayHaveActed(cmp.Or(k, unrecognised), true)
 	case k == nil:
 		return nil
@@ -166,15 +166,18 @@ func fromTokenRequest(r *reply, said string) kind {
 
 // verdict is the kind of a text that shows no status, or nil.
 func (w *wording) verdict() kind {
-	if w.byPhrase == badParameters { // Go's words for bad JSON are the same for arguments as for a reply
-		return badParameters
+	k := cmp.Or(only(unreadResult, w.byGo), only(badParameters, w.byPhrase)) // Go's words for bad JSON are the same for arguments as for a reply
+	if k == nil {
+		k = cmp.Or(w.byGo, fromCodeWord(w.text), w.withAdvice())
 	}
-	k := cmp.Or(w.byGo, fromCodeWord(w.text), w.withAdvice())
 	if k == nil {
 		k = fromLikelyCode(w.text)
 	}
-	if (k == nil || k == vagueArguments || k == badArguments || k == badCredentials) && lacksSetting(w.text) {
+	switch {
+	case k != notFound && (k == nil || k == badCredentials || blamesCall(k)) && faultsSetting(w.text):
 		return badSetUp
+	case blamesCall(k):
+		return bySubject(k, w.stated)
 	}
 	return k
 }

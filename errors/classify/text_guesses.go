@@ -41,14 +41,19 @@ func withoutAttempt(words []string) []string {
 }
 
 // brokeOff reports whether the work may have been done, although the verdict k, which may be nil, does not say so.
-func brokeOff(k kind, words []string) bool {
+func (w *wording) brokeOff(k kind) bool {
 	switch k {
 	case nil, appDown, appStarting:
-		return unfinishedPhrases.find(words, always) != nil
+		return unfinishedPhrases.find(w.stated, always) != nil || k == nil && lostWrite(w.text)
 	case vagueArguments: // "timeout" and its like may be an argument's name
-		return unfinishedPhrases.find(words, always) == crashed
+		return unfinishedPhrases.find(w.stated, always) == crashed || lostWrite(w.text)
 	}
 	return false
+}
+
+// lostWrite reports whether text has net/http's words for a write that got no usable reply.
+func lostWrite(text string) bool {
+	return containsAny(text, `Post "http`, `Put "http`, `Patch "http`, `Delete "http`)
 }
 
 // likelyPhrases name a topic. Any of them may have another meaning, so none overrules a more exact wording.
@@ -89,7 +94,7 @@ var likelyPhrases = newTable(
 		require * configured|installed, not initialized for, misconfigured, missing config|setting, required package|module|library,
 		version|runtime|plugin|extension|client|server too old, require * # * or later|newer|higher, missing optional dependency,
 		not used in project, environment variable * exported, host|url|endpoint|region|model not set, . configure,
-		client not support sampling|elicitation|root`},
+		client not support sampling|elicitation|root, too old for, plugin|extension not available`},
 	row{noAccess, always, `require|need * access|admin_right|permission|privilege, must admin right, saml enforcement,
 		not member * organization|team|workspace`},
 	row{serverError, always, `error occurred while processing request, internal error encountered`},
@@ -117,6 +122,7 @@ var attemptPhrases = newTable(
 
 // everydayPhrases are the last resort. Most tools that turn down a call use one of these words.
 var everydayPhrases = newTable(
+	row{inDoubt, always, machineryWords},
 	row{inDoubt, always, `authentication|access|auth|bearer token, api key, credential, jwt, than required,
 		not supported on * platform|system, require * subscription|license`},
 	row{vagueArguments, always, `invalid, required, must, not empty|blank|null|nil|negative|zero|greater|higher|less|unique,
@@ -152,6 +158,18 @@ var everydayPhrases = newTable(
 		cannot scan|drop|increment|insert|approve|query|add|assign|update|delete|remove|move|rename|change|modify|edit|merge|provide|specify|use|combine|schedule|overwrite|contain|reference|exceed`},
 )
 
+// machineryWords belong to runtimes, libraries and protocols. They say "invalid" and "must" as often as
+// tools do, but to the programmer: "The calling thread must be STA" asks nothing of the model.
+const machineryWords = `constructor|callback|iterable|iterator|generator|coroutine|awaitable|prototype|receiver|tuple|slice|pointer,
+	thread|reactor|compiler|interpreter|loader|dll|elf|win_32|jvm|serializer|serialization|unmarshaler,
+	protocol|websocket|handshake|ssl|tls|routine|certificate|pool|buffer|tty|tensor|dtype|cuda|dimension_size,
+	keychain|entitlement|manifest|privilege|developer|fatal|none_type|errno|os_error, illegal_state|invalid_operation|invalid_state|not_implemented|runtime|unsupported_operation|com|io error|exception,
+	invalid|current|closed state, already called|closed|read|sent|started|released|connected|running|borrowed|handled|exited|consumed|disposed|initialized,
+	must called|connected|closed|initialized|restarted|awaited, called from|inside|outside|before|after|on,
+	instance class, stream|frame|chunk|packet|header|handle invalid|missing|too_long|closed|ended,
+	invalid|missing|unexpected * stream|frame|chunk|packet|header|handle|status_line,
+	client|server|host|build|platform|browser not support, version * not_match|not_supported|require, require * version, event loop, . invalid * output ., not none|str|byte|int ., by driver, result|output not, expected response`
+
 // advicePhrases is what tools tell the user to do. It counts where textPhrases leave the matter open.
 var advicePhrases = newTable(
 	row{appDown, always, `make_sure|ensure|check|verify * running|started|open,
@@ -171,7 +189,7 @@ var unfinishedPhrases = newTable(
 	row{dropped, always, `timeout|timed|deadline|eof|disconnected|disconnect|interrupted|terminated|exited,
 		internal|unexpected|unhandled|uncaught|fatal error|exception|failure, not|failed|never complete|finish, state unknown,
 		no answer|ack|acknowledgement, ambiguous|indeterminate|inconsistent|uncertain|unconfirmed result|state|outcome|commit,
-		undetermined, without completion|finishing,
+		undetermined, .|: redi :, missing tool result, tool result missing, without completion|finishing,
 		connection|socket|stream|session|channel|link|pipe|transport|context * close|closed|closing|lost|reset|broken|ended|destroyed|detached|aborted,
 		response|reply|packet|frame|decode|decoding|unmarshal|unmarshall, shutting_down|shutdown|unexpectedly,
 		after # attempt|retrie|trie, retrie exhausted|exceeded, max|maximum * retrie|attempt`},

@@ -12,11 +12,11 @@ import (
 // The functions in this file find the codes of codes.go in an error's text. Each returns nil if there is none.
 
 var (
-	sqlState    = regexp.MustCompile(`SQLSTATE[ :=\[]+([0-9A-Z]{5})\b|\bpq: .* \(([0-9A-Z]{5})\)`)
+	sqlState    = regexp.MustCompile(`SQLSTATE[ :=\[]+([0-9A-Z]{5})\b|\bpq: .* \(([0-9A-Z]{5})\)|\('([0-9A-Z]{5})', `)
 	mysqlNumber = regexp.MustCompile(`\b([1-4]\d{3}) \(([0-9A-Z]{5})\)|(?:Error |Error\)? ?:? ?\(|(?:^|: )\()([1-4]\d{3})[:,] `)
 )
 
-// fromSQLText reads "(SQLSTATE 23505)", "Error 1062 (23000)" and "SQLITE_BUSY".
+// fromSQLText reads "(SQLSTATE 23505)", "Error 1062 (23000)", pyodbc's "('08S01', …)" and "SQLITE_BUSY".
 func fromSQLText(text string) kind {
 	if containsAny(text, "): ", "rror 1", "(1", "(2", ") at ") {
 		if m := mysqlNumber.FindStringSubmatch(text); m != nil && (m[1] != "" || !strings.Contains(text, "Error "+m[3]) || m[3][0] == '1') {
@@ -26,9 +26,9 @@ func fromSQLText(text string) kind {
 			}
 		}
 	}
-	if containsAny(text, "SQLSTATE", "pq: ") {
+	if containsAny(text, "SQLSTATE", "pq: ", "('") {
 		if m := sqlState.FindStringSubmatch(text); m != nil && !strings.Contains(text, "due to user request") { // which shares a timeout's state
-			return fromSQLState(m[1] + m[2])
+			return fromSQLState(m[1] + m[2] + m[3])
 		}
 	}
 	if i := strings.Index(text, "SQLITE_"); i >= 0 {
@@ -91,13 +91,13 @@ func fromRPCText(text string, cause kind) kind {
 	return nil
 }
 
-// fromCodeWord reads a clause that starts with a Redis code, or is one of Slack's codes or a driver's sentinels.
+// fromCodeWord reads a clause that starts with a code of Redis or MongoDB, or is one of Slack's codes or a driver's sentinels.
 func fromCodeWord(text string) kind {
 	for clause := range clauses(text) {
 		if k := fromRedis(clause); k != nil && strings.Contains(clause, " ") && (k != badStatement || !strings.HasPrefix(clause, "ERR ")) {
 			return k
 		}
-		if k := cmp.Or(fromPlainError(clause), slackCodes[clause]); k != nil && clause != "permission_denied" {
+		if k := cmp.Or(fromPlainError(clause), slackCodes[clause], fromMongo(clause)); k != nil && clause != "permission_denied" {
 			return k
 		}
 	}
@@ -143,11 +143,11 @@ func fromErrnoName(text string) kind {
 }
 
 // unsetVariable finds "SHOP_URL is required". Only its capitals tell such a name from an argument's.
-var unsetVariable = regexp.MustCompile(`\b[A-Z][A-Z0-9]*(_[A-Z0-9]+)+["'` + "`" + `]? (is |are )?(required|not set|missing|must be set)|` +
-	`\b([Mm]issing|requires?):? [A-Z][A-Z0-9]*(_[A-Z0-9]+)+\b`)
+var unsetVariable = regexp.MustCompile(`\b[A-Z][A-Z0-9]*(_[A-Z0-9]+)+["'` + "`" + `]? (is |are )?(required|not set|missing|must)|` +
+	`\b([Mm]issing:?|requires?:?|[Ii]nvalid|[Uu]nsupported|parse|[Ss]et) [A-Z][A-Z0-9]*(_[A-Z0-9]+)+\b`)
 
-// lacksSetting reports whether a text asks for an environment variable.
-func lacksSetting(text string) bool {
+// faultsSetting reports whether a text says that an environment variable is missing or wrong.
+func faultsSetting(text string) bool {
 	for rest := text; ; {
 		_, after, found := strings.Cut(rest, "_")
 		if rest = after; !found || rest != "" && isUpper(rest[0]) {

@@ -44,6 +44,10 @@ func splitWords(text string, hideData bool) []string {
 		}
 		token := tokenAt(text[i:])
 		switch {
+		case token == "" && startsDotPath(text, i):
+			token = text[i:skip(text, i, func(c byte) bool { return c == '.' })]
+			token = text[i : i+len(token)+len(tokenAt(text[i+len(token):]))]
+			words = append(words, datum)
 		case token == "":
 			token = text[i : i+1]
 			if n := quoteLen(text, i); hideData && n > 0 {
@@ -61,6 +65,12 @@ func splitWords(text string, hideData bool) []string {
 		i += len(token)
 	}
 	return append(words, stop)
+}
+
+// startsDotPath reports whether text[i] starts a name such as .env or ../docs, and so ends no sentence.
+func startsDotPath(text string, i int) bool {
+	rest := strings.TrimPrefix(text[i+1:], ".")
+	return text[i] == '.' && i > 0 && text[i-1] == ' ' && rest != "" && (isLower(rest[0]) || rest[0] == '/')
 }
 
 // plainWordEnd returns the end of the word at text[i] if it is in lower case and between spaces, as
@@ -104,8 +114,10 @@ func quoteLen(text string, i int) int {
 		return 0
 	}
 	open := text[i]
+	asGNU := open == '`' // GNU's tools write `name', which holds no 'quotation'
 	for j := i + 1; j < len(text); j++ {
-		closes := text[j] == open || open == '`' && text[j] == '\''
+		asGNU = asGNU && (text[j] != '\'' || text[j-1] != ' ')
+		closes := text[j] == open || asGNU && text[j] == '\''
 		if closes && text[j-1] != '\\' && (j+1 == len(text) || !isAlnum(text[j+1])) {
 			return j + 1 - i
 		}

@@ -33,6 +33,7 @@ const (
 	waitSeven  = "RATE_LIMITED temporary=true unknown=false 7s"
 	timedOut   = "TIMEOUT temporary=true unknown=true 0s"
 	cancelled  = "ABORTED temporary=false unknown=true 0s"
+	unreadable = "INVALID_RESPONSE temporary=false unknown=true 0s"
 	lost       = "NETWORK_ERROR temporary=true unknown=true 0s"
 )
 
@@ -91,6 +92,14 @@ func TestConnect(t *testing.T) {
 	inDetail.AddDetail(detail)
 	check(t, waitSeven, call(answer(inHeader)))
 	check(t, waitSeven, call(answer(inDetail)))
+
+	check(t, overloaded, call(serve(t, 429, nil, "")))
+	proto := http.Header{"Content-Type": {"application/proto"}}
+	check(t, unreadable, call(serve(t, 200, proto, "not a message")))
+	large := serve(t, 200, proto, "\x08\x01")
+	_, err = connect.NewClient[emptypb.Empty, emptypb.Empty](large.Client(), large.URL+"/a.B/C", connect.WithReadMaxBytes(1)).
+		CallUnary(t.Context(), connect.NewRequest(&emptypb.Empty{}))
+	check(t, "VALIDATION_ERROR temporary=false unknown=true 0s", err)
 
 	check(t, lost, call(serve(t, 0, nil, "")))
 	closed := answer(nil)

@@ -46,7 +46,9 @@ func TestRedis(t *testing.T) {
 	check(t, "SCRIPT_EXECUTION_ERROR temporary=false unknown=true 0s", c.Eval(ctx, "redis.call('incr', 'n'); return nil + 1", nil).Err())
 	check(t, "VALIDATION_ERROR temporary=false unknown=true 0s", c.Eval(ctx, "redis.call('incr', 'n'); redis.call('lpop', 'n')", nil).Err())
 	check(t, lost, redisClient(t, losingReplyTo(t, "incr", addr), "", "right").Incr(ctx, "n").Err())
-	assert.Equal(t, "3", c.Get(ctx, "n").Val())
+	_, err := c.Do(ctx, "incr", "n").Text()
+	check(t, unreadable, err)
+	assert.Equal(t, "4", c.Get(ctx, "n").Val())
 
 	require.NoError(t, c.ConfigSet(ctx, "min-replicas-to-write", "1").Err())
 	check(t, busy, c.Set(ctx, "word", 1, 0).Err())

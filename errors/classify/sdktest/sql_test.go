@@ -9,8 +9,11 @@ import (
 	"path/filepath"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/go-sql-driver/mysql"
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
 	_ "github.com/jackc/pgx/v5/stdlib"
 	_ "github.com/lib/pq"
 	_ "github.com/mattn/go-sqlite3"
@@ -65,6 +68,19 @@ func checkLostWrites(t *testing.T, db *sql.DB, through func(marker string) *sql.
 	mustRun(t, db, "DELETE FROM users WHERE id >= 90")
 }
 
+// checkUnreadResults adds rows, and then fails to read what the statement returns.
+func checkUnreadResults(t *testing.T, db *sql.DB) {
+	targets := [][]any{{new(int)}, {new(time.Time)}, {new(string), new(string)}}
+	for i, target := range targets {
+		check(t, unreadable, db.QueryRow(fmt.Sprintf("INSERT INTO users VALUES (8%d, 'mail %[1]d', 1) RETURNING email", i)).Scan(target...))
+	}
+	removed, err := db.Exec("DELETE FROM users WHERE id >= 80")
+	require.NoError(t, err)
+	written, err := removed.RowsAffected()
+	require.NoError(t, err)
+	assert.EqualValues(t, len(targets), written)
+}
+
 const (
 	createUsers = "CREATE TABLE users (id int PRIMARY KEY, email varchar(20) NOT NULL UNIQUE, age int CHECK (age > 0))"
 	addUser     = "INSERT INTO users VALUES (1, 'ada@a.test', 30)"
@@ -111,6 +127,7 @@ func TestPostgres(t *testing.T) {
 			check(t, timedOut, run(db, "SET LOCAL statement_timeout = 1; SELECT pg_sleep(60)"))
 			check(t, cancelled, run(db, "SELECT pg_cancel_backend(pg_backend_pid()), pg_sleep(60)"))
 			check(t, missing, db.QueryRow("SELECT id FROM users WHERE false").Scan(new(int)))
+			checkUnreadResults(t, db)
 			checkLostWrites(t, db, func(marker string) *sql.DB {
 				return connect("admin", losingReplyTo(t, marker, addr), "postgres")
 			}, map[string]string{"pgx": "commit", "postgres": "COMMIT"}[driver])
@@ -123,6 +140,12 @@ func TestPostgres(t *testing.T) {
 			assert.NotContains(t, classify.HideUnknown(taken).Error(), "ada@a.test")
 		})
 	}
+
+	direct, err := pgx.Connect(t.Context(), "postgres://admin@"+addr+"/postgres")
+	require.NoError(t, err)
+	defer direct.Close(t.Context())
+	var number pgtype.Int4 // its Scan passes on strconv's error
+	check(t, unreadable, direct.QueryRow(t.Context(), "UPDATE users SET age = age RETURNING email").Scan(&number))
 
 	// pgx tries TLS first, and joins that refusal to the real one.
 	assert.Equal(t, overloaded, verdict(classified(t, open(t, "pgx", "postgres://crowd:right@"+addr+"/postgres").Ping())))
@@ -162,6 +185,7 @@ func TestMariaDB(t *testing.T) {
 	check(t, refused, connect("guest:wrong", addr, "shop").Ping())
 	check(t, lockWait, whileLocked(t, db, "UPDATE users SET age = 2", "SELECT * FROM users FOR UPDATE NOWAIT"))
 	check(t, timedOut, run(db, "SET STATEMENT max_statement_time = 0.01 FOR SELECT count(*) FROM seq_1_to_9999999999 WHERE seq % 7 = 9"))
+	checkUnreadResults(t, db)
 	checkLostWrites(t, db, func(marker string) *sql.DB { return connect("root", losingReplyTo(t, marker, addr), "shop") }, "COMMIT")
 	assert.NotContains(t, classify.HideUnknown(run(db, addSameUser)).Error(), "ada@a.test")
 }
@@ -173,6 +197,7 @@ func TestSQLite(t *testing.T) {
 	for _, statement := range badSQL {
 		check(t, invalid, run(db, statement))
 	}
+	checkUnreadResults(t, db)
 	check(t, lockWait, whileLocked(t, db, "DELETE FROM users", "DELETE FROM users"))
 	check(t, "PERMISSION_DENIED temporary=false unknown=false 0s", run(open(t, "sqlite3", "file:"+file+"?mode=ro"), "DELETE FROM users"))
 	check(t, badSetUp, open(t, "sqlite3", file+"/below").Ping())

@@ -1,0 +1,42 @@
+package classify
+
+// blamesCall reports whether k tells the model to change its call.
+func blamesCall(k kind) bool {
+	return k == vagueArguments || k == badArguments || k == badParameters || k == notFound
+}
+
+// bySubject corrects a verdict that blames the call, if what is invalid or missing is nothing that a
+// call can change: "Invalid token response" and "no podman socket found" use the words of a bad argument.
+func bySubject(k kind, words []string) kind {
+	switch other := subjectPhrases.find(opening(withoutAttempt(words)), always); other {
+	case nil:
+		return k
+	case inDoubt:
+		return nil
+	default:
+		return other
+	}
+}
+
+// subjectPhrases name the tool's own things, in the places where a complaint is about them.
+var subjectPhrases = newTable(
+	row{badReply, always, `in|from api|json|http|server|token|batch|metadata response, response missing|must|should|lack|not_a,
+		invalid|malformed|unexpected|expected * response .|:|from|but|format, returned invalid|unsupported|malformed,
+		parse|deserialize * response .|:, validation error for * response|result|content|message .`},
+	row{denied, always, `must * trusted|allowed * path|directory|directorie|root`},
+	row{badCredentials, always, `require|need * authentication|auth|login|credential, require|need valid|user|admin|personal * token,
+		invalid|missing * authentication|credential .|:, no * authentication|credential|login found,
+		authentication|credential * required|missing|invalid`},
+	row{badSetUp, always, `environment variable * not, configuration required|missing,
+		invalid|malformed|parse * config|configuration file, invalid|malformed|parse config|configuration .|:,
+		found|missing|required|specified|set in config|configuration|setting|context|environment, not find * in config|configuration,
+		require * configuration|installation|extra ., not initialized|initialised, installation * not found|exist,
+		not find|locate * installation|binary|executable, binary|executable|runtime|interpreter|jar|dll * not found,
+		no * installation|binary|executable|runtime|interpreter found, connection info string, failed parse as url|keyword,
+		unsupported sslmode, redi : invalid url, unsupported operating_system|architecture|os, rebuild with, . install,
+		validation error for * setting|config ., library|driver|engine|module|provider|linker not found|registered,
+		not find|locate * library|driver|engine|browser, or install, connection string * malformed|blank|invalid, client secret must,
+		not git command`},
+	row{appDown, always, `no * socket|daemon found, connecting unix socket`},
+	row{inDoubt, always, `no such interface, no active * context|request found`},
+)
