@@ -116,9 +116,6 @@ func fromRedis(reply string) kind {
 				return e.kind
 			}
 		}
-		if passedOn := textPhrases.find(wordsOf(rest), always); passedOn != nil && passedOn.Temporary() {
-			k = passedOn // a proxy's "ERR Connection reset by peer"
-		}
 	}
 	// Redis never rolls back, so a script keeps the writes that it made before it failed.
 	if containsAny(reply, "user_script:", "user_function:") {
@@ -145,6 +142,9 @@ var redisCodes = byCode(map[kind][]string{
 var redisErrors = []byStart{
 	{"max number of clients", overloaded}, {"no such key", notFound}, {"Error compiling", scriptSyntax},
 	{"invalid password", badCredentials}, {"AUTH <password> called without", badSetUp}, {"DB index is out of range", badSetUp},
+	// A proxy passes on what its own connection met, and a host has limits of its own.
+	{"Connection refused", unreachable}, {"Connection reset", dropped}, {"Broken pipe", dropped}, {"Connection timed out", timedOut},
+	{"Operation timed out", timedOut}, {"max daily request limit", quota}, {"max requests limit", quota},
 }
 
 // fromMongo reads the start of an error of MongoDB's driver for Go: "(BadValue) unknown operator". It

@@ -68,7 +68,8 @@ var plainErrors = byCode(map[kind][]string{
 
 var plainStarts = []byStart{
 	{"SQL logic error", badStatement}, {"redis: can't marshal ", badArguments}, {"packet for query is too large", tooLarge},
-	{"sql: unknown driver ", badSetUp}, {"invalid DSN: ", badSetUp}, {"unknown time zone ", badArguments},
+	{"sql: unknown driver ", badSetUp}, {"invalid DSN: ", badSetUp},
+	{"redis: invalid URL ", badSetUp}, {"redis: unexpected option", badSetUp}, {"unknown time zone ", badArguments},
 	{"time: missing unit ", badArguments}, {"time: unknown unit ", badArguments}, {"illegal base32 data", badArguments},
 	// Kubernetes's client puts these in place of a status.
 	{"the server has asked for the client to provide credentials", badCredentials},

@@ -122,8 +122,8 @@ func describe(k kind, err error) kind {
 	switch {
 	case k == nil:
 		return textError(text)
-	case k == unparsed && saysBadReply(text), k == badReply && statusIn(wordsOf(text)) != 0:
-		return textError(text) // the words around a parser's error tell what it was reading
+	case (k == unparsed || k == badReply) && namesReply(k, err, text):
+		return mayHaveActed(textError(text), true)
 	case keepsErrorText(k): // that of a joined member
 		return k.WithMessage(text)
 	case k.Details() != "":
@@ -135,9 +135,18 @@ func describe(k kind, err error) kind {
 	return k.WithDetails(text)
 }
 
-func saysBadReply(text string) bool {
-	k, _ := fromText(text)
-	return k != nil && k.Is(badReply)
+// namesReply reports whether the words before a parser's error say more than its type: that it was
+// reading a reply, or with which status that came. The words after it may quote the reply.
+func namesReply(k kind, err error, text string) bool {
+	for errors.Unwrap(err) != nil {
+		err = errors.Unwrap(err)
+	}
+	before, _, _ := strings.Cut(text, err.Error())
+	if k == badReply {
+		return statusIn(wordsOf(before)) != 0
+	}
+	w := wordingOf(before)
+	return w.byGo == unreadResult || w.byPhrase == badReply || failedScan(before)
 }
 
 // withWrapper adds the words that [fmt.Errorf] put around an error to what its type gave.

@@ -222,10 +222,15 @@ func TestWordsAroundAParsersErrorSayWhatItRead(t *testing.T) {
 		{`sql: Scan error on column index 0, name "id"`, notNumber, "response unknown"},
 		{"decode", notJSON, "response unknown"},
 		{"decode the body of HTTP 502", notJSON, broken},
-		{"decode the body of HTTP 429", notJSON, throttled},
+		{"decode the body of HTTP 429", notJSON, throttled + " unknown"},
+		{"invalid start value", notNumber, invalid},
 	} {
 		err := classify.Error(fmt.Errorf("%s: %w", tt.words, tt.cause))
 		assert.Equal(t, tt.want, verdict(t, err), tt.words)
 		assert.ErrorIs(t, err, tt.cause)
 	}
+
+	quoting := fmt.Errorf("decode: %w (body: Created the ticket about 503 Service Unavailable)", notJSON)
+	assert.Equal(t, "response unknown", verdict(t, classify.Error(quoting)))
+	assert.True(t, fromText(quoting.Error()).OutcomeUnknown())
 }

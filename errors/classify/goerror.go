@@ -51,7 +51,7 @@ var sentinels = []struct {
 	{image.ErrFormat, badImage},
 }
 
-// unparsed is a parser's failure. What it read was most likely an argument, but the words around it may say otherwise.
+// unparsed is a copy that marks a parser's failure. It most likely read an argument, but see [namesReply].
 var unparsed = badArguments.WithTemporary(false)
 
 // fromType returns the kind of one link of a chain, given the kind of its causes. Either may be nil.

@@ -29,16 +29,22 @@ var goPhrases = newTable(
 	row{notFound, always, `sql : no row in result set, open|stat|lstat|remove _ : no such file or directory .`},
 )
 
-// unreadResult is surer than the words for bad JSON, which may be about the arguments.
+// unreadResult is a copy that text.go can tell from Go's words for bad JSON, which may be about the arguments.
 var unreadResult = badReply.WithTemporary(false)
 
-// unreadResults are what drivers and SDKs say of a result that came and did not fit. The work was done:
-// an INSERT … RETURNING has added its row by the time that Scan fails.
-const unreadResults = `sql : scan error on column, sql : expected # destination, not scan into dest, number field description must,
+// unreadResults are what drivers and SDKs say of a result that came and did not fit. The work was done.
+const unreadResults = `sql : expected # destination, dst struct only, raw byte not allowed, last insert id not supported,
+	number field description must,
 	too many row in result set, in returned row, not corresponding row field, missing destination name,
 	no last_insert_id|row_affected available, pq : unexpected|expected|unknown_response, pq : not parse command tag,
-	redi : not_parse|got|expected|unexpected|exec_returned, deserialization failed, not get _ . json parse error,
+	redi : not_parse|got|expected|unexpected_type|exec_returned, request id * deserialization failed, not get _ . json parse error,
 	.|: serializer for _, object _ missing in _, no kind _ registered for version`
+
+// failedScan reports whether a row came and did not fit its variables. An INSERT … RETURNING has added
+// that row, and the rest of the text quotes it.
+func failedScan(text string) bool {
+	return containsAny(text, "sql: Scan error on column ", "can't scan into dest[")
+}
 
 // fromGoText reads the end of an error's text, where Go puts the cause. It returns nil if in doubt.
 func fromGoText(text string) kind {

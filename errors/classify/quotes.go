@@ -100,7 +100,8 @@ func holdsCause(before, quoted, after string) bool {
 		return false
 	}
 	if tuple := strings.TrimRight(lead, "0123456789-,"); strings.HasSuffix(tuple, "(") && tuple != lead || // Python's (104, 'reset')
-		strings.HasSuffix(lead, "(") && strings.HasPrefix(quoted, "Connection ") {
+		strings.HasSuffix(lead, "(") && strings.HasPrefix(quoted, "Connection ") ||
+		len(quoted) > 9 && quoted[6:9] == "] [" && strings.HasSuffix(lead, "('"+quoted[1:6]+"',") { // pyodbc gives the state twice
 		return true
 	}
 	label := strings.TrimRight(lead, " :=(")

@@ -50,6 +50,9 @@ func fromText(text string) (k kind, certain bool) {
 		text = strings.Join(evidence(text), "\n") // source lines have quotes and braces of their own
 	}
 	r, said := messagesIn(text)
+	if failedScan(said) {
+		return badReply, false
+	}
 	if ran {
 		lines := strings.Split(said, "\n")
 		if killed("", code) && fromLines(lines[:1]) == timedOut { // the tool says why it ended the program
@@ -124,6 +127,9 @@ func wordingOf(text string) wording {
 func fromMessages(r *reply, said string) kind {
 	w := wordingOf(said)
 	r.status = cmp.Or(statusIn(w.stated), r.innerStatus)
+	if before, _, cut := strings.Cut(said, "invalid character "); cut && r.status != 0 && w.byGo == badReply {
+		w.acted = w.acted || statusIn(wordsOf(before)) == 0 // a status after that may be quoted from the body of a success
+	}
 	if (r.status != 0 || w.byPhrase == badCredentials) && containsAny(said, "oauth2: ") {
 		return fromTokenRequest(r, said)
 	}

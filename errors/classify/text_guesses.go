@@ -160,15 +160,13 @@ var everydayPhrases = newTable(
 
 // machineryWords belong to runtimes, libraries and protocols. They say "invalid" and "must" as often as
 // tools do, but to the programmer: "The calling thread must be STA" asks nothing of the model.
-const machineryWords = `constructor|callback|iterable|iterator|generator|coroutine|awaitable|prototype|receiver|tuple|slice|pointer,
-	thread|reactor|compiler|interpreter|loader|dll|elf|win_32|jvm|serializer|serialization|unmarshaler,
-	protocol|websocket|handshake|ssl|tls|routine|certificate|pool|buffer|tty|tensor|dtype|cuda|dimension_size,
-	keychain|entitlement|manifest|privilege|developer|fatal|none_type|errno|os_error, illegal_state|invalid_operation|invalid_state|not_implemented|runtime|unsupported_operation|com|io error|exception,
-	invalid|current|closed state, already called|closed|read|sent|started|released|connected|running|borrowed|handled|exited|consumed|disposed|initialized,
-	must called|connected|closed|initialized|restarted|awaited, called from|inside|outside|before|after|on,
-	instance class, stream|frame|chunk|packet|header|handle invalid|missing|too_long|closed|ended,
-	invalid|missing|unexpected * stream|frame|chunk|packet|header|handle|status_line,
-	client|server|host|build|platform|browser not support, version * not_match|not_supported|require, require * version, event loop, . invalid * output ., not none|str|byte|int ., by driver, result|output not, expected response`
+const machineryWords = `constructor|iterable|iterator|coroutine|awaitable|tuple|compiler|dll|jvm|serializer|unmarshaler|handshake,
+	tty|tensor|dtype|cuda|keychain|entitlement|fatal|none_type|errno|os_error, calling|main thread,
+	event loop, protocol error|version|message, by driver, instance class,
+	illegal_state|invalid_operation|invalid_state|not_implemented|unsupported_operation|com|io error|exception,
+	already called|read|released|borrowed|exited|consumed|disposed, must called|connected|awaited|initialized|restarted,
+	called from|inside|outside, client|server|host|build|browser not support, version * not_match|not_supported, . invalid * output .,
+	result|output not_a, . expected response`
 
 // advicePhrases is what tools tell the user to do. It counts where textPhrases leave the matter open.
 var advicePhrases = newTable(
@@ -189,7 +187,8 @@ var unfinishedPhrases = newTable(
 	row{dropped, always, `timeout|timed|deadline|eof|disconnected|disconnect|interrupted|terminated|exited,
 		internal|unexpected|unhandled|uncaught|fatal error|exception|failure, not|failed|never complete|finish, state unknown,
 		no answer|ack|acknowledgement, ambiguous|indeterminate|inconsistent|uncertain|unconfirmed result|state|outcome|commit,
-		undetermined, .|: redi :, missing tool result, tool result missing, without completion|finishing,
+		undetermined, .|: redi :, missing tool result, 200 ok, status|code|http 200, tool result missing,
+		without completion|finishing,
 		connection|socket|stream|session|channel|link|pipe|transport|context * close|closed|closing|lost|reset|broken|ended|destroyed|detached|aborted,
 		response|reply|packet|frame|decode|decoding|unmarshal|unmarshall, shutting_down|shutdown|unexpectedly,
 		after # attempt|retrie|trie, retrie exhausted|exceeded, max|maximum * retrie|attempt`},

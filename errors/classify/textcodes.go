@@ -12,11 +12,11 @@ import (
 // The functions in this file find the codes of codes.go in an error's text. Each returns nil if there is none.
 
 var (
-	sqlState    = regexp.MustCompile(`SQLSTATE[ :=\[]+([0-9A-Z]{5})\b|\bpq: .* \(([0-9A-Z]{5})\)|\('([0-9A-Z]{5})', `)
+	sqlState    = regexp.MustCompile(`SQLSTATE[ :=\[]+([0-9A-Z]{5})\b|\bpq: .* \(([0-9A-Z]{5})\)|', +\[([0-9A-Z]{5})\] \[`)
 	mysqlNumber = regexp.MustCompile(`\b([1-4]\d{3}) \(([0-9A-Z]{5})\)|(?:Error |Error\)? ?:? ?\(|(?:^|: )\()([1-4]\d{3})[:,] `)
 )
 
-// fromSQLText reads "(SQLSTATE 23505)", "Error 1062 (23000)", pyodbc's "('08S01', …)" and "SQLITE_BUSY".
+// fromSQLText reads "(SQLSTATE 23505)", "Error 1062 (23000)", pyodbc's "[08S01] [Microsoft]…" and "SQLITE_BUSY".
 func fromSQLText(text string) kind {
 	if containsAny(text, "): ", "rror 1", "(1", "(2", ") at ") {
 		if m := mysqlNumber.FindStringSubmatch(text); m != nil && (m[1] != "" || !strings.Contains(text, "Error "+m[3]) || m[3][0] == '1') {
@@ -26,7 +26,7 @@ func fromSQLText(text string) kind {
 			}
 		}
 	}
-	if containsAny(text, "SQLSTATE", "pq: ", "('") {
+	if containsAny(text, "SQLSTATE", "pq: ", "] [") {
 		if m := sqlState.FindStringSubmatch(text); m != nil && !strings.Contains(text, "due to user request") { // which shares a timeout's state
 			return fromSQLState(m[1] + m[2] + m[3])
 		}
@@ -142,16 +142,23 @@ func fromErrnoName(text string) kind {
 	}
 }
 
-// unsetVariable finds "SHOP_URL is required". Only its capitals tell such a name from an argument's.
-var unsetVariable = regexp.MustCompile(`\b[A-Z][A-Z0-9]*(_[A-Z0-9]+)+["'` + "`" + `]? (is |are )?(required|not set|missing|must)|` +
-	`\b([Mm]issing:?|requires?:?|[Ii]nvalid|[Uu]nsupported|parse|[Ss]et) [A-Z][A-Z0-9]*(_[A-Z0-9]+)+\b`)
+// badVariable finds "SHOP_URL is required" and "Invalid SHOP_API_VERSION". Only its capitals tell such a name
+// from an argument's. Where the name could be a constant's, as in "Invalid ORDER_BY", it must look like a setting's.
+var badVariable = func() *regexp.Regexp {
+	const (
+		name    = `\b[A-Z][A-Z0-9]*(_[A-Z0-9]+)+\b`
+		setting = `\b[A-Z][A-Z0-9]*((_[A-Z0-9]+){2,}|_(URL|URI|KEY|TOKEN|SECRET|HOST|PORT|PATH|DIR))\b`
+	)
+	return regexp.MustCompile(name + `["'\x60]? (is |are )?(required|not set|missing|must be set)|\b([Mm]issing|requires?):? ` + name +
+		`|` + setting + ` must|\b([Ii]nvalid|[Uu]nsupported|parse|Set) ` + setting)
+}()
 
 // faultsSetting reports whether a text says that an environment variable is missing or wrong.
 func faultsSetting(text string) bool {
 	for rest := text; ; {
 		_, after, found := strings.Cut(rest, "_")
 		if rest = after; !found || rest != "" && isUpper(rest[0]) {
-			return found && unsetVariable.MatchString(text)
+			return found && badVariable.MatchString(text)
 		}
 	}
 }
