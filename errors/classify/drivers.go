@@ -62,6 +62,7 @@ var plainErrors = byCode(map[kind][]string{
 	lockWait:       {"redis: transaction failed"},
 	badStatement:   {"commit unexpectedly resulted in rollback", "mismatched param and argument count", "incomplete input"},
 	badArguments:   {"not an ip:port"},
+	denied:         {"Access is denied."}, // Windows; a service says "Access denied"
 	badCredentials: {"oauth2: token expired and refresh token is not set"},
 	untrusted:      {"pq: SSL is not enabled on the server", "TLS requested but server does not support TLS"},
 })

@@ -80,7 +80,7 @@ var exactPhrases = newTable(
 		service disabled, access not configured, api not used in project, billing disabled|not_enabled, require billing`},
 	row{badCredentials, on400 | on5xx, credentialPhrases},
 	row{noAccess, on400, `not authorized, admin|privilege|permission required, not enough right|permission|privilege`},
-	row{badArguments, on400, `missing required, image|image_url required, field required`},
+	row{badArguments, on400, `missing required, image|image_url required, field required, required key * not found`},
 	row{noFeature, on400 | on404 | on5xx, `not support|supporting|accept * vision|multimodal|multi_modal|image_input|tool_use,
 		not support tool|function_calling|chat|generate|embedding|thinking|completion, not support image ., model not support image,
 		image_input|vision|multimodal|tool_use|tool_calling|function_calling * not_supported|unsupported|not_enabled|only_supported,

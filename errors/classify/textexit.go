@@ -30,7 +30,7 @@ func fromScript(text string) kind {
 // windowsCrash is the lowest status with which Windows ends a program that has crashed.
 const windowsCrash = 0xC0000000
 
-var exitCode = regexp.MustCompile(`(?i)^(?:exit(?:ed)?(?: with)?(?: exit| non-zero)?[ _]?(?:code|status)|return ?code)"?[ :=]+(-?\d{1,10})\b`)
+var exitCode = regexp.MustCompile(`(?i)^(?:exit(?:ed)?(?: with)?(?: exit| non-zero)?[ _]?(?:code|status)|return ?code)"?[ :=]+(0x[\da-f]{8}|-?\d{1,10})\b`)
 
 // exitCodeIn reports whether a text passes on the failure of a program that the tool ran.
 func exitCodeIn(text string) (code int, ran bool) {
@@ -42,7 +42,7 @@ func exitCodeIn(text string) (code int, ran bool) {
 				break
 			}
 			if m := exitCode.FindStringSubmatch(rest[i:min(len(rest), i+48)]); m != nil {
-				if code, _ := strconv.ParseInt(m[1], 10, 64); code != 0 && code < 256 {
+				if code, _ := strconv.ParseInt(m[1], 0, 64); code != 0 && code < 256 {
 					return int(max(code, -1)), true
 				} else if code >= windowsCrash {
 					return -1, true
