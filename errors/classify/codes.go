@@ -231,6 +231,7 @@ func fromOAuth(code string) kind { return oauthCodes[code] }
 var oauthCodes = byCode(map[kind][]string{
 	badCredentials: {"invalid_grant", "invalid_client", "unauthorized_client", "invalid_scope", "unsupported_grant_type"},
 	unavailable:    {"temporarily_unavailable"},
+	serverError:    {"server_error"},
 	throttled:      {"too_many_requests", "slow_down"},
 })
 

@@ -62,7 +62,7 @@ var exitPhrases = newTable(
 	row{dropped, always, lostPhrases},
 	row{unreachable, always, noConnectionPhrases + "," + connectingPhrases},
 	row{serverError, always, `graph ql : something went wrong, internal server error`},
-	row{locked, always, lockPhrases + "," + busyPhrases},
+	row{locked, always, lockPhrases + "," + busyPhrases + "," + startingPhrases},
 	row{badSetUp, always, setUpPhrases + `, not git repository, invalid runtime, not select device driver,
 		dubious ownership`},
 	row{badImage, always, imagePhrases + `, pix read, find file format`},

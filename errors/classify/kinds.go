@@ -69,7 +69,7 @@ var (
 	exists           = badArguments.WithMessage("The item already exists.")
 	readOnly         = noAccess.WithMessage("The tool's connection to the database is read-only.")
 	replica          = setUp("The tool is connected to a read-only replica.")
-	inUse            = unavailable.WithMessage("Something that the call needs is locked or in use.")
+	inUse            = lockWait.WithMessage("Something that the call needs is locked or in use.")
 	lockWait         = toolerr.New(toolerr.Timeout, "Another transaction held data that the call needs.").WithWaitAdvice().WithOutcomeUnknown(false)
 	exhausted        = unavailable.WithMessage("The tool's machine is short of memory or open files for now.")
 	storageFull      = newKind(toolerr.Config, "The storage is full.", tellUser)

@@ -41,7 +41,8 @@ const (
 		econnrefused|ehostunreach|enetunreach, network unreachable|down, no route host, connect error|exception`
 	connectingPhrases = `not|failed connect|establish, error connecting`
 	lockPhrases       = `database locked, deadlock detected|found, not get|obtain|acquire lock, not serialize access`
-	busyPhrases       = `another git process, database system starting|shutting`
+	busyPhrases       = `another git process`
+	startingPhrases   = `database system starting|shutting`
 	setUpPhrases      = `must specify region, config profile * not found, no configuration provided, context _ not exist,
 		current context not set, environment variable * not_set|required|missing, tell me who, author identity unknown`
 	imagePhrases = `libpng error, image too large|small, not identify image, unidentified image, improper image header,

@@ -77,7 +77,7 @@ func TestSystemErrors(t *testing.T) {
 		{write(syscall.EROFS), "permission_denied"},
 		{write(syscall.ENOSPC), "config unknown"},
 		{write(syscall.EMFILE), "http temporary"},
-		{write(syscall.EAGAIN), "http temporary"},
+		{write(syscall.EAGAIN), "timeout temporary"},
 		{write(syscall.ENOTTY), "unknown"},
 		{fmt.Errorf("commit: %w", driver.ErrBadConn), dropped},
 	} {
