@@ -2,6 +2,7 @@ package classify
 
 import (
 	"net/http"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -36,7 +37,7 @@ func statusIn(words []string) int {
 		}
 		before := strings.Join(words[max(0, i-3):i], " ")
 		if match([]term{reasons()[status]}, words[i+1:]) || isStatus(words, i) && statusCues.find(words[max(0, i-4):i+1], always) != nil ||
-			strings.HasSuffix(before, " code e") || words[i-1] == "error" && words[i+1] == colon && isStatus(words, i) {
+			strings.HasSuffix(before, " code e") || words[i-1] == "error" && (words[i+1] == colon || words[i+1] == stop) && isStatus(words, i) {
 			return status
 		}
 	}
@@ -74,6 +75,20 @@ func likelyStatus(words []string) int {
 				return errorStatus(w)
 			}
 		}
+	}
+	return 0
+}
+
+// inBrackets is how many tools put a status between their own words and the reply's.
+var inBrackets = regexp.MustCompile(`(?i)\b(?:fail|error)[^\n:(]*\(([45]\d\d)\)(?::|\n|$)`)
+
+// statusBeforeBody finds the status in "failed to create the site (422): …".
+func statusBeforeBody(text string) int {
+	if !containsAny(text, "(4", "(5") {
+		return 0
+	}
+	if m := inBrackets.FindStringSubmatch(text); m != nil && http.StatusText(errorStatus(m[1])) != "" {
+		return errorStatus(m[1])
 	}
 	return 0
 }

@@ -126,7 +126,7 @@ func wordingOf(text string) wording {
 // on a service's reply, it gives r that status and lets r decide.
 func fromMessages(r *reply, said string) kind {
 	w := wordingOf(said)
-	r.status = cmp.Or(statusIn(w.stated), r.innerStatus)
+	r.status = cmp.Or(statusIn(w.stated), r.innerStatus, statusBeforeBody(said))
 	if before, _, cut := strings.Cut(said, "invalid character "); cut && r.status != 0 && w.byGo == badReply {
 		w.acted = w.acted || statusIn(wordsOf(before)) == 0 // a status after that may be quoted from the body of a success
 	}
@@ -173,6 +173,9 @@ func fromTokenRequest(r *reply, said string) kind {
 // verdict is the kind of a text that shows no status, or nil.
 func (w *wording) verdict() kind {
 	k := cmp.Or(only(unreadResult, w.byGo), only(badParameters, w.byPhrase)) // Go's words for bad JSON are the same for arguments as for a reply
+	if k == nil && w.byGo == badReply && containsAny(w.text, "-32602") {     // JSON-RPC's code for bad arguments
+		k = badParameters
+	}
 	if k == nil {
 		k = cmp.Or(w.byGo, fromCodeWord(w.text), w.withAdvice())
 	}
@@ -208,7 +211,7 @@ func (w *wording) impliedStatus(k kind) int {
 	switch k {
 	case throttled: // so that the reply's rules tell it from a quota
 		return http.StatusTooManyRequests
-	case nil, gaveUp, vagueArguments:
+	case nil, gaveUp, badStatus, vagueArguments:
 		status := likelyStatus(w.stated)
 		if k != vagueArguments || !strings.HasSuffix(w.text, strconv.Itoa(status)) { // as in "invalid size: 500"
 			return status

@@ -74,7 +74,7 @@ var likelyPhrases = newTable(
 		run * login, token|key validation|verification failed, must authenticated|signed_in, token invalid|not_valid,
 		wrong|incorrect password, password not accepted, no * token set, reauthentication, unregistered caller`},
 	row{throttled, always, `wait # * before * another|retrying|trying, maximum concurrent * reached|exceeded, rate limit # request`},
-	row{usageLimit, always, `tier|trial|plan|credit limit reached|exceeded, limit for * plan`},
+	row{usageLimit, always, `tier|trial|credit limit reached|exceeded, plan * limit reached|exceeded, limit for * plan`},
 	row{timedOut, always, `no * received|response|reply after|within #, not become ready after, ms exceeded, maximum execution time,
 		time limit reached|exceeded, time out .`},
 	row{badReply, always, `invalid|unexpected|malformed * returned ., not|never returned, no * returned,
@@ -153,8 +153,9 @@ var everydayPhrases = newTable(
 		unexpectedly modified, read it first|again, binary file, same ., parse|parsing error|failed,
 		unexpected token|character|identifier|keyword, expecting, . incorrect|wrong|illegal, : incorrect|wrong|illegal,
 		mismatch|mismatched, not in correct format, nothing update|commit|change|repeat, : conflict,
-		not interactable|mergeable|editable|clickable|visible, not enough argument|parameter, not well formed, . empty, : empty,
-		range|name|title|value|array empty ., . parameter _ ., in past ., would overwritten, one * at time, no change,
+		not interactable|mergeable|editable|clickable|visible, not enough argument|parameter, below minimum,
+		not well formed, . empty, : empty, range|name|title|value|array empty ., . parameter _ ., in past ., would overwritten,
+		one * at time, no change,
 		cannot scan|drop|increment|insert|approve|query|add|assign|update|delete|remove|move|rename|change|modify|edit|merge|provide|specify|use|combine|schedule|overwrite|contain|reference|exceed`},
 )
 
