@@ -62,7 +62,6 @@ var plainErrors = byCode(map[kind][]string{
 	lockWait:       {"redis: transaction failed"},
 	badStatement:   {"commit unexpectedly resulted in rollback", "mismatched param and argument count", "incomplete input"},
 	badArguments:   {"not an ip:port"},
-	denied:         {"Access is denied."}, // Windows; a service says "Access denied"
 	badCredentials: {"oauth2: token expired and refresh token is not set"},
 	untrusted:      {"pq: SSL is not enabled on the server", "TLS requested but server does not support TLS"},
 })
@@ -72,6 +71,7 @@ var plainStarts = []byStart{
 	{"sql: unknown driver ", badSetUp}, {"invalid DSN: ", badSetUp},
 	{"redis: invalid URL ", badSetUp}, {"redis: unexpected option", badSetUp}, {"unknown time zone ", badArguments},
 	{"time: missing unit ", badArguments}, {"time: unknown unit ", badArguments}, {"illegal base32 data", badArguments},
+	{"Access is denied.", denied}, // Windows; a service says "Access denied"
 	// Kubernetes's client puts these in place of a status.
 	{"the server has asked for the client to provide credentials", badCredentials},
 	{"the server was unable to return a response in the time allotted", timedOut},

@@ -93,7 +93,7 @@ func toolError(err error) (e *toolerr.ToolError) {
 	case c.own != nil:
 		e = mayHaveActed(c.own, c.acted)
 		if words := wordsAround(err); words != "" {
-			e = e.WithDetails(strings.TrimSuffix(words+"\n"+e.Details(), "\n"))
+			e = mayHaveActed(e, tellsOfEarlierStep(words)).WithDetails(strings.TrimSuffix(words+"\n"+e.Details(), "\n"))
 		}
 	default:
 		e = mayHaveActed(describe(e, err), c.acted)
@@ -119,6 +119,11 @@ func describe(k kind, err error) kind {
 		}
 		k = k.WithVerbatim(true) // such as a deadline, with what the tests had printed by then
 	}
+	return mayHaveActed(withText(k, err, text), tellsOfEarlierStep(text))
+}
+
+// withText is [describe] for a text that is no test's report.
+func withText(k kind, err error, text string) kind {
 	switch {
 	case k == nil:
 		return textError(text)

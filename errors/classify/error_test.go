@@ -209,6 +209,24 @@ func TestTheWordsAroundAToolErrorReachTheModel(t *testing.T) {
 	assert.ErrorIs(t, hidden, err)
 }
 
+func TestAnEarlierStepMakesTheOutcomeUnknown(t *testing.T) {
+	for words, done := range map[string]bool{
+		"order 42 was created, but the mail failed":     true,
+		"saved the draft but could not publish it":      true,
+		"the order was not created, but the cart is ok": false,
+		`cannot label "created but never used"`:         false,
+		"created_at must be a date but is not":          false,
+		"send the mail":                                 false,
+	} {
+		for _, cause := range []error{errDial, fs.ErrNotExist, toolerr.Standard(toolerr.Auth), errors.New("to is required")} {
+			for _, err := range []error{fmt.Errorf("%s: %w", words, cause), errors.New(words + ": " + cause.Error())} {
+				e, _ := toolerr.As(classify.Error(err))
+				assert.Equal(t, done, e.OutcomeUnknown(), err)
+			}
+		}
+	}
+}
+
 func TestWordsAroundAParsersErrorSayWhatItRead(t *testing.T) {
 	_, notNumber := strconv.Atoi("x")
 	notJSON := json.Unmarshal([]byte("<html>"), new(any))

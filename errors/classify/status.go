@@ -36,7 +36,7 @@ func statusIn(words []string) int {
 			continue
 		}
 		before := strings.Join(words[max(0, i-3):i], " ")
-		if match([]term{reasons()[status]}, words[i+1:]) || isStatus(words, i) && statusCues.find(words[max(0, i-4):i+1], always) != nil ||
+		if match([]term{reasons()[status]}, words[i+1:]) || isStatus(words, i) && statusCues.find(words[max(0, i-5):i+1], always) != nil ||
 			strings.HasSuffix(before, " code e") || words[i-1] == "error" && (words[i+1] == colon || words[i+1] == stop) && isStatus(words, i) {
 			return status
 		}
@@ -49,7 +49,7 @@ func mayHaveStatus(words []string) bool {
 }
 
 var statusCues = newTable(row{badStatus, always, `error code #, api|request|client|server|response error|exception #,
-	get|post|put|patch|delete|head _ #, responded|replied|answered with #, api|server|service|endpoint|upstream returned|responded #,
+	get|post|put|patch|delete|head _ #, get|post|put|patch|delete _ . code #, responded|replied|answered with #, api|server|service|endpoint|upstream returned|responded #,
 	code # but got #, unexpected|bad response code #, server response #`})
 
 // likelyStatus finds a number that is a status unless a phrase says otherwise: "cannot list tasks: 404".

@@ -51,6 +51,19 @@ func (w *wording) brokeOff(k kind) bool {
 	return false
 }
 
+// tellsOfEarlierStep reports whether text says that part of the work went through, as "the order was
+// created, but the mail failed" does. That holds whatever the verdict on the step that failed.
+func tellsOfEarlierStep(text string) bool {
+	return containsAny(text[:min(len(text), maxPhraseText)], " but ") && earlierStepPhrases.find(wordsOf(text), always) == partlyDone
+}
+
+const stepsDone = `created|saved|sent|written|added|updated|deleted|uploaded|posted|submitted|committed|completed|succeeded`
+
+var earlierStepPhrases = newTable(
+	row{inDoubt, always, `not|never|nothing ` + stepsDone + ` * but, must|should|expected|required * but, but got|received`},
+	row{partlyDone, always, stepsDone + ` * but`},
+)
+
 // lostWrite reports whether text has net/http's words for a write that got no usable reply.
 func lostWrite(text string) bool {
 	return containsAny(text, `Post "http`, `Put "http`, `Patch "http`, `Delete "http`)
@@ -102,7 +115,8 @@ var likelyPhrases = newTable(
 		non existent|existing, nonexistent, match failed, no open|active * available ., not point file,
 		video|file|page|message deleted|unavailable ., no result|item|record|entrie for, no * titled|named|matching .,
 		tool|item|record|resource removed|deleted, deleted and cannot, no window|tab|data|transcript|information|content available,
-		no longer attached|available, nothing found, . no result ., no * file at, file missing, not have resource type`},
+		no longer attached|available, nothing found, . no result ., no * file at, file missing,
+		not have resource type`},
 	row{scriptFailed, always, `. build|test|compilation failed, : build|test|compilation failed, command failed, non zero exit,
 		script error, got error : cannot, undefined function`},
 	row{aborted, always, `cancelled|canceled ., . cancelled|canceled`},
@@ -149,13 +163,13 @@ var everydayPhrases = newTable(
 		. duplicate, : duplicate, multiple * found|match|matche|matched, multiple occurrence, neither * nor,
 		more|larger|longer|greater than #, greater than maximum, maximum #, . unknown * :, : unknown * :, . unknown * _, valid :,
 		expected * but, not in valid, only available|work|accept|support, already, no active * set|selected .,
-		no active project|workspace|document, no active * session, no * selected|open ., unresolved|merge conflict, modified since,
-		unexpectedly modified, read it first|again, binary file, same ., parse|parsing error|failed,
-		unexpected token|character|identifier|keyword, expecting, . incorrect|wrong|illegal, : incorrect|wrong|illegal,
-		mismatch|mismatched, not in correct format, nothing update|commit|change|repeat, : conflict,
-		not interactable|mergeable|editable|clickable|visible, not enough argument|parameter, below minimum,
-		not well formed, . empty, : empty, range|name|title|value|array empty ., . parameter _ ., in past ., would overwritten,
-		one * at time, no change,
+		no active project|workspace|document, no active * session, no * selected|open ., unresolved|merge|version conflict,
+		should absolute, matched more than once, modified since, unexpectedly modified, read it first|again, binary file, same .,
+		parse|parsing error|failed, unexpected token|character|identifier|keyword, expecting, . incorrect|wrong|illegal,
+		: incorrect|wrong|illegal, mismatch|mismatched, not in correct format, nothing update|commit|change|repeat, : conflict,
+		not interactable|mergeable|editable|clickable|visible, not enough argument|parameter, below minimum, not well formed,
+		. empty, : empty, range|name|title|value|array empty ., . parameter _ ., in past ., would overwritten, one * at time,
+		no change,
 		cannot scan|drop|increment|insert|approve|query|add|assign|update|delete|remove|move|rename|change|modify|edit|merge|provide|specify|use|combine|schedule|overwrite|contain|reference|exceed`},
 )
 
