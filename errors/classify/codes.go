@@ -71,7 +71,8 @@ var mysqlNumbers = byCode(map[kind][]int{
 	unreachable:    {2002, 2003},
 	unknownHost:    {2005},
 	dropped:        {1053, 1927, 2006, 2013, 4031},
-	serverError:    {1026, 1030, 1180, 1196}, // the storage engine failed, during a commit too
+	deviceFailed:   {1026},
+	serverError:    {1030, 1180, 1196}, // the storage engine failed, during a commit too
 	// These have the state HY000 or 01000, which says nothing.
 	brokenConstraint: {1364, 3819},
 	badStatement: {

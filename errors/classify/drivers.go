@@ -42,15 +42,21 @@ func (c *chain) note(label, text string) {
 	}
 }
 
-// fromPlainError reads the errors of Go libraries that have no shape but their text, which is fixed
-// or starts the same each time. It returns nil for any other text.
+// fromPlainError reads the errors of Go libraries that have no shape but their text, which is fixed.
+// It returns nil for any other text.
 func fromPlainError(text string) kind {
+	return plainErrors[text[:min(len(text), 100)]] // none is that long, and a look-up reads the whole key
+}
+
+// fromPlainStart reads those whose text only starts the same each time. The rest may be private, so
+// they count as words and not as a type, and [HideUnknown] hides them.
+func fromPlainStart(text string) kind {
 	for _, e := range plainStarts {
 		if strings.HasPrefix(text, e.start) {
 			return e.kind
 		}
 	}
-	return plainErrors[text[:min(len(text), 100)]] // none is that long, and a look-up reads the whole key
+	return nil
 }
 
 var plainErrors = byCode(map[kind][]string{
@@ -69,7 +75,7 @@ var plainErrors = byCode(map[kind][]string{
 var plainStarts = []byStart{
 	{"SQL logic error", badStatement}, {"redis: can't marshal ", badArguments}, {"packet for query is too large", tooLarge},
 	{"sql: unknown driver ", badSetUp}, {"invalid DSN: ", badSetUp},
-	{"redis: invalid URL ", badSetUp}, {"redis: unexpected option", badSetUp}, {"unknown time zone ", badArguments},
+	{"redis: unexpected option", badSetUp}, {"unknown time zone ", badArguments},
 	{"time: missing unit ", badArguments}, {"time: unknown unit ", badArguments}, {"illegal base32 data", badArguments},
 	{"Access is denied.", denied}, // Windows; a service says "Access denied"
 	// Kubernetes's client puts these in place of a status.

@@ -147,11 +147,8 @@ func namesReply(k kind, err error, text string) bool {
 		err = errors.Unwrap(err)
 	}
 	before, _, _ := strings.Cut(text, err.Error())
-	if k == badReply {
-		return statusIn(wordsOf(before)) != 0
-	}
 	w := wordingOf(before)
-	return w.byGo == unreadResult || w.byPhrase == badReply || failedScan(before)
+	return statusIn(w.stated) != 0 || k == unparsed && (w.byGo == unreadResult || w.byPhrase == badReply || failedScan(before))
 }
 
 // withWrapper adds the words that [fmt.Errorf] put around an error to what its type gave.

@@ -211,12 +211,16 @@ func TestTheWordsAroundAToolErrorReachTheModel(t *testing.T) {
 
 func TestAnEarlierStepMakesTheOutcomeUnknown(t *testing.T) {
 	for words, done := range map[string]bool{
-		"order 42 was created, but the mail failed":     true,
-		"saved the draft but could not publish it":      true,
-		"the order was not created, but the cart is ok": false,
-		`cannot label "created but never used"`:         false,
-		"created_at must be a date but is not":          false,
-		"send the mail":                                 false,
+		"order 42 was created, but the mail failed":      true,
+		"saved the draft but could not publish it":       true,
+		"the order was not created, but the cart is ok":  false,
+		`cannot label "created but never used"`:          false,
+		"created_at must be a date but is not":           false,
+		"order was saved but got no receipt":             true,
+		"updated_after is set but updated_before is not": false,
+		"createdAt is set but id is not":                 false,
+		"completed takes a boolean but got a string":     false,
+		"send the mail": false,
 	} {
 		for _, cause := range []error{errDial, fs.ErrNotExist, toolerr.Standard(toolerr.Auth), errors.New("to is required")} {
 			for _, err := range []error{fmt.Errorf("%s: %w", words, cause), errors.New(words + ": " + cause.Error())} {
@@ -240,6 +244,7 @@ func TestWordsAroundAParsersErrorSayWhatItRead(t *testing.T) {
 		{`sql: Scan error on column index 0, name "id"`, notNumber, "response unknown"},
 		{"decode", notJSON, "response unknown"},
 		{"decode the body of HTTP 502", notJSON, broken},
+		{"decode the body of HTTP 502", notNumber, broken},
 		{"decode the body of HTTP 429", notJSON, throttled + " unknown"},
 		{"invalid start value", notNumber, invalid},
 	} {

@@ -1,6 +1,7 @@
 package classify
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -11,6 +12,18 @@ const (
 	blank       = `""`
 	maxUnclosed = 32 // after this many quotes that never close, only short quotations count
 )
+
+var fenced = regexp.MustCompile("(?is)^\\W*(?:error\\W*)?```\\w*\\r?\\n(.*)```\\s*$")
+
+// withoutFence opens a Markdown code block that is the whole of a message. Any other is a quotation.
+func withoutFence(text string) string {
+	if len(text) <= 2*textEnd && strings.HasSuffix(strings.TrimSpace(text), "```") {
+		if m := fenced.FindStringSubmatch(text); m != nil && !strings.Contains(m[1], "```") {
+			return m[1]
+		}
+	}
+	return text
+}
 
 // withoutUserData empties the quotations and names in a text that may be the user's data, and opens the
 // quotations that hold a cause, as in ConnectionError('timed out'). JSON stays as it is.
@@ -155,7 +168,7 @@ func isAdvice(sentence []string) bool {
 
 // mayBeAdvice reports whether a sentence starts with a verb that is a noun too, as in "Start date is required".
 func mayBeAdvice(sentence []string) bool {
-	return slices.Contains([]string{"restart", "start", "launch", "retry", "supply", "choose"}, sentence[0]) && !slices.Contains(sentence, colon)
+	return slices.Contains([]string{"restart", "start", "launch", "retry", "supply", "choose", "need"}, sentence[0]) && !slices.Contains(sentence, colon)
 }
 
 // echoAt returns where a sentence starts to repeat what was asked for, or its length.

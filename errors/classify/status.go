@@ -80,17 +80,21 @@ func likelyStatus(words []string) int {
 }
 
 // inBrackets is how many tools put a status between their own words and the reply's.
-var inBrackets = regexp.MustCompile(`(?i)\b(?:fail|error)[^\n:(]*\(([45]\d\d)\)(?::|\n|$)`)
+var inBrackets = regexp.MustCompile(`(?i)\b(?:fail|error)[^\n:(]*?(\w*) ?\(([45]\d\d)\)(?::|\n|$)`)
+
+// namesNumber lists the words after which a number in brackets is a value.
+var namesNumber = []string{"id", "number", "index", "line", "limit", "size", "length", "count", "max", "maximum"}
 
 // statusBeforeBody finds the status in "failed to create the site (422): …".
 func statusBeforeBody(text string) int {
 	if !containsAny(text, "(4", "(5") {
 		return 0
 	}
-	if m := inBrackets.FindStringSubmatch(text); m != nil && http.StatusText(errorStatus(m[1])) != "" {
-		return errorStatus(m[1])
+	m := inBrackets.FindStringSubmatch(text)
+	if m == nil || slices.Contains(namesNumber, lower(m[1])) || http.StatusText(errorStatus(m[2])) == "" {
+		return 0
 	}
-	return 0
+	return errorStatus(m[2])
 }
 
 // isLabel reports whether words end with a clause of one word and a colon, as a client's name is: "slack: ".

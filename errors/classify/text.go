@@ -41,7 +41,7 @@ func textError(text string) kind {
 // fromText returns nil if in doubt. It is certain if a database's code decided.
 func fromText(text string) (k kind, certain bool) {
 	partlyRead := len(text) > 2*textEnd || len(text) > maxPhraseText && jsonStart(text) < 0
-	text = bothEnds(text)
+	text = bothEnds(withoutFence(text))
 	if k := fromScript(text); k != nil {
 		return k, false
 	}
@@ -173,7 +173,7 @@ func fromTokenRequest(r *reply, said string) kind {
 // verdict is the kind of a text that shows no status, or nil.
 func (w *wording) verdict() kind {
 	k := cmp.Or(only(unreadResult, w.byGo), only(badParameters, w.byPhrase)) // Go's words for bad JSON are the same for arguments as for a reply
-	if k == nil && w.byGo == badReply && containsAny(w.text, "-32602") {     // JSON-RPC's code for bad arguments
+	if k == nil && w.byGo == badReply && refusedByJSONRPC(w.text) {
 		k = badParameters
 	}
 	if k == nil {

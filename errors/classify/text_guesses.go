@@ -1,6 +1,9 @@
 package classify
 
-import "slices"
+import (
+	"regexp"
+	"slices"
+)
 
 // guess returns the kind of a text in which textPhrases find nothing, or nil if in doubt.
 func guess(words []string) kind {
@@ -54,13 +57,21 @@ func (w *wording) brokeOff(k kind) bool {
 // tellsOfEarlierStep reports whether text says that part of the work went through, as "the order was
 // created, but the mail failed" does. That holds whatever the verdict on the step that failed.
 func tellsOfEarlierStep(text string) bool {
-	return containsAny(text[:min(len(text), maxPhraseText)], " but ") && earlierStepPhrases.find(wordsOf(text), always) == partlyDone
+	if text = text[:min(len(text), maxPhraseText)]; !containsAny(text, " but ") {
+		return false
+	}
+	_, said := messagesIn(withoutFence(text))
+	stated, _ := sentences(wordsOf(compoundName.ReplaceAllLiteralString(said, blank)))
+	return earlierStepPhrases.find(stated, always) == partlyDone
 }
+
+// compoundName is an argument such as updated_after or createdAt, whose words tell of no step.
+var compoundName = regexp.MustCompile(`\w*(_|[a-z][A-Z])\w*`)
 
 const stepsDone = `created|saved|sent|written|added|updated|deleted|uploaded|posted|submitted|committed|completed|succeeded`
 
 var earlierStepPhrases = newTable(
-	row{inDoubt, always, `not|never|nothing ` + stepsDone + ` * but, must|should|expected|required * but, but got|received`},
+	row{inDoubt, always, `not|never|nothing ` + stepsDone + ` * but, must|should|expected|expect|take|required * but`},
 	row{partlyDone, always, stepsDone + ` * but`},
 )
 
@@ -176,7 +187,7 @@ var everydayPhrases = newTable(
 // machineryWords belong to runtimes, libraries and protocols. They say "invalid" and "must" as often as
 // tools do, but to the programmer: "The calling thread must be STA" asks nothing of the model.
 const machineryWords = `constructor|iterable|iterator|coroutine|awaitable|tuple|compiler|dll|jvm|serializer|unmarshaler|handshake,
-	tty|tensor|dtype|cuda|keychain|entitlement|fatal|none_type|errno|os_error, calling|main thread,
+	tty|tensor|dtype|cuda|keychain|entitlement|fatal_error|none_type|errno|os_error, calling|main thread,
 	event loop, protocol error|version|message, by driver, instance class,
 	illegal_state|invalid_operation|invalid_state|not_implemented|unsupported_operation|com|io error|exception,
 	already called|read|released|borrowed|exited|consumed|disposed, must called|connected|awaited|initialized|restarted,
@@ -187,7 +198,7 @@ const machineryWords = `constructor|iterable|iterator|coroutine|awaitable|tuple|
 var advicePhrases = newTable(
 	row{appDown, always, `make_sure|ensure|check|verify * running|started|open,
 		. restart|start|launch * app|server|gateway|editor|plugin`},
-	row{noProgram, always, `run|try * install, . install, make_sure|ensure * installed`},
+	row{noProgram, always, `run|try * install, . install|need_install, make_sure|ensure * installed`},
 	row{badSetUp, always, `set|specify|provide * environment|env variable|var, . run * init`},
 	row{badCredentials, always, `re authenticate|authorize, log|sign in again|first`},
 	row{appStarting, always, `. retry|try_again ., . retry operation|call|request`},

@@ -20,6 +20,7 @@ func bySubject(k kind, words []string) kind {
 
 // subjectPhrases name the tool's own things, in the places where a complaint is about them.
 var subjectPhrases = newTable(
+	row{badParameters, always, `invalid response : must`}, // an argument of that name
 	row{badReply, always, `in|from api|json|http|server|token|batch|metadata response, response missing|lack,
 		invalid|malformed|unexpected|expected * response .|:|from|but|format, returned invalid|unsupported|malformed,
 		parse|deserialize * response .|:, validation error for * response|result|content|jsonrpc_message .`},
@@ -32,7 +33,7 @@ var subjectPhrases = newTable(
 		not initialized|initialised, not find|locate * installation|binary|executable,
 		binary|executable|runtime|interpreter|jar|dll|linker * not found,
 		no * installation|binary|executable|runtime|interpreter found, validation error for * setting ., connection info string,
-		connection string * malformed|blank|invalid, failed parse as url|keyword, unsupported sslmode,
+		connection string * malformed|blank|invalid, failed parse as url|keyword, unsupported sslmode, redi : invalid url,
 		unsupported operating_system|architecture|os, rebuild with, .|or install, not git command`},
 	row{appDown, always, `no * socket|daemon found, connecting unix socket`},
 	row{inDoubt, always, `no such interface, no active * context|request found`},

@@ -67,16 +67,18 @@ func (*driverError) SQLState() string { return "23505" }
 func TestHideUnknownKeepsOnlyTheVerdict(t *testing.T) {
 	long := strings.Repeat("a line about Ada\n", 200)
 	for name, err := range map[string]error{
-		"a phrase":           errors.New("Ada's chart was not found"),
-		"a wait":             errors.New("rate limit exceeded for Ada; try again in 3s"),
-		"a quota":            errors.New("Ada is out of credits"),
-		"Go's words":         errors.New("mail Ada: dial tcp 10.0.0.1:25: connect: connection refused"),
-		"a code in text":     errors.New("Ada is taken (SQLSTATE 23505)"),
-		"joined phrases":     errors.Join(errors.New("Ada is odd"), errors.New("request timed out")),
-		"a report":           errors.New("--- FAIL: TestAda\n" + long),
-		"a driver's detail":  &driverError{"Key (name)=(Ada) already exists."},
-		"a program's output": classify.Exit("tool", 1, []byte("boom\n"+long)),
-		"an author's output": toolerr.New(toolerr.Script, "mine").WithOutput(long),
+		"a phrase":            errors.New("Ada's chart was not found"),
+		"a wait":              errors.New("rate limit exceeded for Ada; try again in 3s"),
+		"a quota":             errors.New("Ada is out of credits"),
+		"Go's words":          errors.New("mail Ada: dial tcp 10.0.0.1:25: connect: connection refused"),
+		"a library's opening": errors.New("invalid DSN: Ada has no slash"),
+		"a wrapped opening":   fmt.Errorf("open: %w", errors.New("Access is denied. Ada is no administrator")),
+		"a code in text":      errors.New("Ada is taken (SQLSTATE 23505)"),
+		"joined phrases":      errors.Join(errors.New("Ada is odd"), errors.New("request timed out")),
+		"a report":            errors.New("--- FAIL: TestAda\n" + long),
+		"a driver's detail":   &driverError{"Key (name)=(Ada) already exists."},
+		"a program's output":  classify.Exit("tool", 1, []byte("boom\n"+long)),
+		"an author's output":  toolerr.New(toolerr.Script, "mine").WithOutput(long),
 	} {
 		for _, err := range []error{err, classify.Error(err), fmt.Errorf("a: %w", classify.Error(err))} {
 			got := classify.HideUnknown(err)

@@ -97,7 +97,8 @@ func fromCodeWord(text string) kind {
 		if k := fromRedis(clause); k != nil && strings.Contains(clause, " ") && (k != badStatement || !strings.HasPrefix(clause, "ERR ")) {
 			return k
 		}
-		if k := cmp.Or(fromPlainError(clause), slackCodes[clause], fromMongo(clause)); k != nil && clause != "permission_denied" {
+		k := cmp.Or(fromPlainError(clause), fromPlainStart(clause), slackCodes[clause], fromMongo(clause))
+		if k != nil && clause != "permission_denied" {
 			return k
 		}
 	}
@@ -106,7 +107,7 @@ func fromCodeWord(text string) kind {
 
 // fromLikelyCode reads the codes that say less than a phrase does.
 func fromLikelyCode(text string) kind {
-	if containsAny(text, "-32602", "-32700", "pq: ") {
+	if refusedByJSONRPC(text) || containsAny(text, "pq: ") {
 		return badArguments
 	}
 	if k := fromErrnoName(text); k != nil {
@@ -121,6 +122,13 @@ func fromLikelyCode(text string) kind {
 		}
 	}
 	return nil
+}
+
+var badParamsCode = regexp.MustCompile(`\B-32(602|700)\b`)
+
+// refusedByJSONRPC reports whether text has JSON-RPC's code for bad arguments or bad JSON. PROJ-32602 is neither.
+func refusedByJSONRPC(text string) bool {
+	return containsAny(text, "-32") && badParamsCode.MatchString(text)
 }
 
 // fromErrnoName reads the first word such as ENOSPC.
@@ -147,10 +155,10 @@ func fromErrnoName(text string) kind {
 var badVariable = func() *regexp.Regexp {
 	const (
 		name    = `\b[A-Z][A-Z0-9]*(_[A-Z0-9]+)+\b`
-		setting = `\b[A-Z][A-Z0-9]*((_[A-Z0-9]+){2,}|_(URL|URI|KEY|TOKEN|SECRET|HOST|PORT|PATH|DIR))\b`
+		setting = `\b[A-Z][A-Z0-9_]*_(URL|URI|TOKEN|SECRET|HOST|PORT|PATH|DIR|(API|ACCESS|SECRET|PRIVATE)_[A-Z_]+)\b`
 	)
 	return regexp.MustCompile(name + `["'\x60]? (is |are )?(required|not set|missing|must be set)|\b([Mm]issing|requires?):? ` + name +
-		`|` + setting + ` must|\b([Ii]nvalid|[Uu]nsupported|parse|Set) ` + setting)
+		`|\b[A-Z][A-Z0-9]*(_[A-Z0-9]+){2,} must|` + setting + ` must|\b([Ii]nvalid|[Uu]nsupported|parse|Set) ` + setting)
 }()
 
 // faultsSetting reports whether a text says that an environment variable is missing or wrong.
