@@ -211,15 +211,17 @@ func TestTheWordsAroundAToolErrorReachTheModel(t *testing.T) {
 
 func TestAnEarlierStepMakesTheOutcomeUnknown(t *testing.T) {
 	for words, done := range map[string]bool{
-		"order 42 was created, but the mail failed":      true,
-		"saved the draft but could not publish it":       true,
-		"the order was not created, but the cart is ok":  false,
-		`cannot label "created but never used"`:          false,
-		"created_at must be a date but is not":           false,
-		"order was saved but got no receipt":             true,
-		"updated_after is set but updated_before is not": false,
-		"createdAt is set but id is not":                 false,
-		"completed takes a boolean but got a string":     false,
+		"order 42 was created, but the mail failed":             true,
+		"saved the draft but could not publish it":              true,
+		"the order was not created, but the cart is ok":         false,
+		`cannot label "created but never used"`:                 false,
+		"created_at must be a date but is not":                  false,
+		"order\u00a0was\u00a0saved\u00a0but\u00a0not\u00a0paid": true,
+		"order was saved, but":                                  true,
+		"order was saved but got no receipt":                    true,
+		"updated_after is set but updated_before is not":        false,
+		"createdAt is set but id is not":                        false,
+		"completed takes a boolean but got a string":            false,
 		"send the mail": false,
 	} {
 		for _, cause := range []error{errDial, fs.ErrNotExist, toolerr.Standard(toolerr.Auth), errors.New("to is required")} {

@@ -57,7 +57,7 @@ func (w *wording) brokeOff(k kind) bool {
 // tellsOfEarlierStep reports whether text says that part of the work went through, as "the order was
 // created, but the mail failed" does. That holds whatever the verdict on the step that failed.
 func tellsOfEarlierStep(text string) bool {
-	if text = text[:min(len(text), maxPhraseText)]; !containsAny(text, " but ") {
+	if text = text[:min(len(text), maxPhraseText)]; !containsAny(text, "but ", "but\u00a0", "but:", "but,", "but\n") {
 		return false
 	}
 	_, said := messagesIn(withoutFence(text))
