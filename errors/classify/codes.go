@@ -112,10 +112,8 @@ func fromRedis(reply string) kind {
 	code, rest, _ := strings.Cut(reply, " ")
 	k := redisCodes[code]
 	if code == "ERR" {
-		for _, e := range redisErrors {
-			if strings.HasPrefix(rest, e.start) {
-				return e.kind
-			}
+		if k := kindByStart(redisErrors, rest); k != nil {
+			return k
 		}
 	}
 	// Redis never rolls back, so a script keeps the writes that it made before it failed.
@@ -306,6 +304,16 @@ var errnos = []struct {
 type byStart struct {
 	start string
 	kind  kind
+}
+
+// kindByStart returns the kind of the first start that text has, or nil.
+func kindByStart(starts []byStart, text string) kind {
+	for _, e := range starts {
+		if strings.HasPrefix(text, e.start) {
+			return e.kind
+		}
+	}
+	return nil
 }
 
 // byCode turns lists of codes into a table to look one up in.

@@ -48,17 +48,6 @@ func fromPlainError(text string) kind {
 	return plainErrors[text[:min(len(text), 100)]] // none is that long, and a look-up reads the whole key
 }
 
-// fromPlainStart reads those whose text only starts the same each time. The rest may be private, so
-// they count as words and not as a type, and [HideUnknown] hides them.
-func fromPlainStart(text string) kind {
-	for _, e := range plainStarts {
-		if strings.HasPrefix(text, e.start) {
-			return e.kind
-		}
-	}
-	return nil
-}
-
 var plainErrors = byCode(map[kind][]string{
 	// Each of the first three follows a statement that did commit, though pgx calls its own safe to retry.
 	dropped:        {"conn closed", "driver: bad connection", "invalid connection", "sql: connection is already closed", "malformed packet"},
@@ -72,6 +61,8 @@ var plainErrors = byCode(map[kind][]string{
 	untrusted:      {"pq: SSL is not enabled on the server", "TLS requested but server does not support TLS"},
 })
 
+// plainStarts are errors whose text only starts the same each time. The rest may be private, so they
+// count as words and not as a type, and [HideUnknown] hides them.
 var plainStarts = []byStart{
 	{"SQL logic error", badStatement}, {"redis: can't marshal ", badArguments}, {"packet for query is too large", tooLarge},
 	{"sql: unknown driver ", badSetUp}, {"invalid DSN: ", badSetUp},

@@ -49,7 +49,8 @@ func mayHaveStatus(words []string) bool {
 }
 
 var statusCues = newTable(row{badStatus, always, `error code #, api|request|client|server|response error|exception #,
-	get|post|put|patch|delete|head _ #, get|post|put|patch|delete _ . code #, responded|replied|answered with #, api|server|service|endpoint|upstream returned|responded #,
+	get|post|put|patch|delete|head _ #, get|post|put|patch|delete _ . code #, responded|replied|answered with #,
+	api|server|service|endpoint|upstream returned|responded #,
 	code # but got #, unexpected|bad response code #, server response #`})
 
 // likelyStatus finds a number that is a status unless a phrase says otherwise: "cannot list tasks: 404".

@@ -126,7 +126,9 @@ func wordingOf(text string) wording {
 // on a service's reply, it gives r that status and lets r decide.
 func fromMessages(r *reply, said string) kind {
 	w := wordingOf(said)
-	r.status = cmp.Or(statusIn(w.stated), r.innerStatus, statusBeforeBody(said))
+	if r.status = cmp.Or(statusIn(w.stated), r.innerStatus); r.status == 0 {
+		r.status = statusBeforeBody(said)
+	}
 	if before, _, cut := strings.Cut(said, "invalid character "); cut && r.status != 0 && w.byGo == badReply {
 		w.acted = w.acted || statusIn(wordsOf(before)) == 0 // a status after that may be quoted from the body of a success
 	}

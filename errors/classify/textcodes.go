@@ -97,7 +97,7 @@ func fromCodeWord(text string) kind {
 		if k := fromRedis(clause); k != nil && strings.Contains(clause, " ") && (k != badStatement || !strings.HasPrefix(clause, "ERR ")) {
 			return k
 		}
-		k := cmp.Or(fromPlainError(clause), fromPlainStart(clause), slackCodes[clause], fromMongo(clause))
+		k := cmp.Or(fromPlainError(clause), kindByStart(plainStarts, clause), slackCodes[clause], fromMongo(clause))
 		if k != nil && clause != "permission_denied" {
 			return k
 		}
