@@ -39,7 +39,7 @@ const (
 		terminating connection, api connection error`
 	noConnectionPhrases = `connection * refused ., : connection refused, connection refused error, connection server * refused,
 		econnrefused|ehostunreach|enetunreach, network unreachable|down, no route host, connect error|exception`
-	connectingPhrases = `not|failed connect|establish, error connecting`
+	connectingPhrases = `cannot|unable|failed connect|establish, not connect within|after, error connecting`
 	lockPhrases       = `database locked, deadlock detected|found, not get|obtain|acquire lock, not serialize access`
 	busyPhrases       = `another git process`
 	startingPhrases   = `database system starting|shutting`

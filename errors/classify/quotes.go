@@ -160,7 +160,7 @@ func isAdvice(sentence []string) bool {
 	switch sentence[0] {
 	case "check", "make", "ensure", "verify", "confirm", "try", "use", "run", "set", "see", "visit", "consider", "if", "either", "may",
 		"might", "maybe", "perhap", "possible", "common", "usually", "hint", "tip", "suggestion", "troubleshooting", "example", "for",
-		"available", "increase", "contact", "fix", "install", "specify", "provide", "pass":
+		"available", "increase", "contact", "fix", "install", "enable", "specify", "provide", "pass":
 		return !slices.Contains(sentence, "failed")
 	}
 	return false

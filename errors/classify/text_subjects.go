@@ -1,5 +1,7 @@
 package classify
 
+import "slices"
+
 // blamesCall reports whether k tells the model to change its call.
 func blamesCall(k kind) bool {
 	return k == vagueArguments || k == badArguments || k == badParameters || k == notFound
@@ -8,7 +10,12 @@ func blamesCall(k kind) bool {
 // bySubject corrects a verdict that blames the call, if what is invalid or missing is nothing that a
 // call can change: "Invalid token response" and "no podman socket found" use the words of a bad argument.
 func bySubject(k kind, words []string) kind {
-	switch other := subjectPhrases.find(opening(withoutAttempt(words)), always); other {
+	cause := opening(withoutAttempt(words))
+	other := subjectPhrases.find(cause, always)
+	if other == nil && k == vagueArguments {
+		other = looseSubjectPhrases.find(firstSentence(cause), always)
+	}
+	switch other {
 	case nil:
 		return k
 	case inDoubt:
@@ -18,12 +25,19 @@ func bySubject(k kind, words []string) kind {
 	}
 }
 
+func firstSentence(words []string) []string {
+	if end := slices.Index(words[1:], stop); end >= 0 {
+		return words[:end+2]
+	}
+	return words
+}
+
 // subjectPhrases name the tool's own things, in the places where a complaint is about them.
 var subjectPhrases = newTable(
-	row{badParameters, always, `invalid response : must`}, // an argument of that name
+	row{badParameters, always, `invalid response : must, require * file extension`}, // which the rows below would take
 	row{badReply, always, `in|from api|json|http|server|token|batch|metadata response, response missing|lack,
 		invalid|malformed|unexpected|expected * response .|:|from|but|format, returned invalid|unsupported|malformed,
-		parse|deserialize * response .|:, validation error for * response|result|content|jsonrpc_message .`},
+		validation error for * response|result|content|jsonrpc_message .`},
 	row{denied, always, `must * trusted|allowed * path|directory|directorie|root`},
 	row{badCredentials, always, `require|need * authentication|auth|login|credential, require|need valid|user|admin|personal * token,
 		invalid|missing * authentication|credential ., no * authentication|credential|login found,
@@ -36,5 +50,15 @@ var subjectPhrases = newTable(
 		connection string * malformed|blank|invalid, failed parse as url|keyword, unsupported sslmode, redi : invalid url,
 		unsupported operating_system|architecture|os, rebuild with, .|or install, not git command`},
 	row{appDown, always, `no * socket|daemon found, connecting unix socket`},
-	row{inDoubt, always, `no such interface, no active * context|request found`},
+	row{inDoubt, always, `no such interface, no active * context|request found, no * found in context|token`},
+)
+
+// looseSubjectPhrases outweigh only an everyday word of refusal. A validator's message may name any argument.
+var looseSubjectPhrases = newTable(
+	row{vagueArguments, always, `response required|must|format|status|mode|not_empty`}, // an argument again
+	row{badReply, always, `response, api|server|service|endpoint|query|provider returned, expected dict|list|object|array from`},
+	row{badSetUp, always, `not supported|available in|on * runtime|environment .`},
+	row{inDoubt, always, `must implement|override, in|from context ., corrupt|corrupted, out sync,
+		client|logger|handler|manager|config|server not_nil|required,
+		server|client|proxy|browser|tunnel|debugger|process already running|initialized|started|connected|established|attached`},
 )

@@ -158,7 +158,8 @@ var badVariable = func() *regexp.Regexp {
 		setting = `\b[A-Z][A-Z0-9_]*_(URL|URI|TOKEN|SECRET|HOST|PORT|PATH|DIR|(API|ACCESS|SECRET|PRIVATE)_[A-Z_]+)\b`
 	)
 	return regexp.MustCompile(name + `["'\x60]? (is |are )?(required|not set|missing|must be set)|\b([Mm]issing|requires?):? ` + name +
-		`|\b[A-Z][A-Z0-9]*(_[A-Z0-9]+){2,} must|` + setting + ` must|\b([Ii]nvalid|[Uu]nsupported|parse|Set) ` + setting)
+		`|\b[A-Z][A-Z0-9]*(_[A-Z0-9]+){2,} must|` + setting + ` (must|points|path)|\b([Ii]nvalid|[Uu]nsupported|parse|Set) ` + setting +
+		`|\b([Ii]nvalid|[Uu]nsupported) [A-Z][A-Z0-9]*(_[A-Z0-9]+){2,}(:| ['"])`)
 }()
 
 // faultsSetting reports whether a text says that an environment variable is missing or wrong.
