@@ -190,6 +190,7 @@ func fromSlack(code string) kind {
 	case hasAnyPrefix(code, "restricted_action", "paid_"), strings.HasSuffix(code, "_denied"):
 		return noAccess
 	case hasAnyPrefix(code, "invalid_", "already_", "cant_", "cannot_", "too_many_", "missing_", "bad_"),
+		strings.HasSuffix(code, "_already_exists"),
 		strings.HasSuffix(code, "too_long"), strings.HasSuffix(code, "too_large"), strings.Contains(code, "_not_supported"):
 		return badArguments
 	}
@@ -205,7 +206,7 @@ var slackCodes = byCode(map[kind][]string{
 		"missing_scope", "no_permission", "access_denied", "accesslimited", "not_allowed_token_type", "ekm_access_denied",
 		"team_access_not_granted", "enterprise_is_restricted", "not_in_channel", "not_authorized", "not_an_admin",
 		"user_is_restricted", "user_is_bot", "cant_update_message", "cant_delete_message", "cant_delete_file", "permission_denied",
-		"restricted_action",
+		"restricted_action", "plan_upgrade_required",
 	},
 	throttled:   {"ratelimited", "rate_limited", "too_many_requests"},
 	quota:       {"message_limit_exceeded"},

@@ -119,7 +119,7 @@ func describe(k kind, err error) kind {
 		}
 		k = k.WithVerbatim(true) // such as a deadline, with what the tests had printed by then
 	}
-	return mayHaveActed(withText(k, err, text), tellsOfEarlierStep(text))
+	return mayHaveActed(withExactAdvice(withText(k, err, text), text), tellsOfEarlierStep(text))
 }
 
 // withText is [describe] for a text that is no test's report.

@@ -108,7 +108,7 @@ func (r *reply) described() kind {
 	if said := cmp.Or(r.summary(), http.StatusText(r.status)); said != "" {
 		details += ": " + said
 	}
-	return r.verdict().WithDetails(details)
+	return withExactAdvice(r.verdict(), details).WithDetails(details)
 }
 
 // verdict weighs the codes, then the messages, then the status.

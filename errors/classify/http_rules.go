@@ -63,6 +63,7 @@ var exactPhrases = newTable(
 	row{badStatus, on429, `card error|declined`},
 	row{quota, always &^ on404, billingPhrases},
 	row{badImage, on400, `not|failed|error|while download|downloading|fetch|fetching|retrieve image`},
+	row{tooLarge, on400 | on429 | on5xx, `message larger than max`}, // gRPC's limit, whose code is also a throttle's
 	row{throttled, on400 | on403 | on409 | on5xx, throttlePhrases},
 	row{tooLarge, on400 | on5xx, `context_length|context_window|context_limit|context_size|token_limit exceeded,
 		exceed|exceeded|longer_than|larger_than|greater_than * context length|window|limit|size, maximum context length,

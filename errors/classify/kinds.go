@@ -71,7 +71,7 @@ var (
 	replica          = setUp("The tool is connected to a read-only replica.")
 	inUse            = lockWait.WithMessage("Something that the call needs is locked or in use.")
 	lockWait         = toolerr.New(toolerr.Timeout, "Another transaction held data that the call needs.").WithWaitAdvice().WithOutcomeUnknown(false)
-	exhausted        = unavailable.WithMessage("The tool's machine is short of memory or open files for now.")
+	exhausted        = setUp("The tool's machine is short of memory or open files for now.").WithInstructions().WithWaitAdvice().WithTemporary(true)
 	storageFull      = newKind(toolerr.Config, "The storage is full.", tellUser)
 	filledUp         = storageFull.WithOutcomeUnknown(true) // part of the file may have been written
 	grewTooLarge     = tooLarge.WithOutcomeUnknown(true)

@@ -128,6 +128,8 @@ func holdsCause(before, quoted, after string) bool {
 		return strings.HasSuffix(lead, "=") || rest == "" || strings.ContainsAny(rest[len(rest)-1:], "{(),;\n") // a field, not "sending message:"
 	case "err", "desc", "cause":
 		return true
+	case "body": // a reply, as Go's %q prints it
+		return strings.HasPrefix(quoted, `{\"`) && statusIn(wordsOf(lead)) != 0
 	}
 	return strings.HasSuffix(name, "error") || strings.HasSuffix(name, "exception")
 }

@@ -76,7 +76,7 @@ func TestSystemErrors(t *testing.T) {
 		{errorOf(os.Stat(strings.Repeat("a", 5000))), invalid},
 		{write(syscall.EROFS), "permission_denied"},
 		{write(syscall.ENOSPC), "config unknown"},
-		{write(syscall.EMFILE), "http temporary"},
+		{write(syscall.EMFILE), "config temporary"},
 		{write(syscall.EAGAIN), "timeout temporary"},
 		{write(syscall.ENOTTY), "unknown"},
 		{fmt.Errorf("commit: %w", driver.ErrBadConn), dropped},

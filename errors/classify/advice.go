@@ -1,0 +1,28 @@
+package classify
+
+import toolerr "github.com/toolpipe/toolpipe/errors"
+
+// Two causes call for another step than the rest of their category. A model that is told to correct
+// its arguments after "already exists" picks a new name, and makes a second item.
+const (
+	useExisting = "If the existing one is what was wanted, go on with it; otherwise change the arguments and call again."
+	gotWebPage  = "The service sent a web page in place of data. Ask the user to check its address and the tool's sign-in."
+)
+
+// withExactAdvice replaces the advice of k's category if text shows one of those causes.
+func withExactAdvice(k kind, text string) kind {
+	text = text[:min(len(text), maxPhraseText)]
+	switch c := k.Category(); {
+	case c == toolerr.Validation && namesExisting(text):
+		return k.WithInstructions(useExisting)
+	case c == toolerr.Response && containsAny(text, "character '<' looking for beginning", "token '<'", "token < in JSON", "'<' is an invalid start"):
+		return k.WithInstructions(gotWebPage)
+	}
+	return k
+}
+
+func namesExisting(text string) bool {
+	return containsAny(text, "xist", "lready", "uplicate", "UNIQUE") && existingPhrases.find(wordsOf(text), always) != nil
+}
+
+var existingPhrases = newTable(row{exists, always, `already exist|reacted|in_channel, file exist ., duplicate key|entry, unique constraint failed`})

@@ -1,0 +1,41 @@
+package classify_test
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	toolerr "github.com/toolpipe/toolpipe/errors"
+	"github.com/toolpipe/toolpipe/errors/classify"
+)
+
+func TestAdviceFitsTheCause(t *testing.T) {
+	const existing, page, correct = "If the existing one is what was wanted", "a web page in place of data", "Correct the arguments"
+	notJSON := func(body string) error { return fmt.Errorf("list orders: %w", json.Unmarshal([]byte(body), new(any))) }
+	for _, c := range []struct {
+		err  error
+		want string
+	}{
+		{errors.New("A label named 'ui' already exists"), existing},
+		{errors.New("name_already_exists"), existing},
+		{errors.New("already_reacted"), existing},
+		{errors.New(`ERROR: duplicate key value violates unique constraint "orders_pkey" (SQLSTATE 23505)`), existing},
+		{&fs.PathError{Op: "mkdir", Path: "out", Err: fs.ErrExist}, existing},
+		{classify.HTTP(422, nil, []byte(`{"message":"Validation Failed","errors":[{"message":"A pull request already exists for a:b."}]}`)), existing},
+		{classify.HTTP(200, nil, []byte(`{"ok":false,"error":"handle_already_exists"}`)), existing},
+		{errors.New("The title 'it already exists' is too long"), correct},
+		{errors.New("violates foreign key constraint (SQLSTATE 23503)"), correct},
+		{notJSON("<html>Sign in</html>"), page},
+		{errors.New(notJSON("<html>Sign in</html>").Error()), page},
+		{errors.New(`Unexpected token '<', "<!DOCTYPE "... is not valid JSON`), page},
+		{notJSON("oops"), toolerr.Standard(toolerr.Response).Instructions()[0]},
+	} {
+		e, _ := toolerr.As(classify.Error(c.err))
+		assert.Contains(t, strings.Join(e.Instructions(), "\n"), c.want, c.err.Error())
+	}
+}
