@@ -64,11 +64,7 @@ func onlyStock(e *toolerr.ToolError) bool {
 // stockAdvice returns the instructions that toolpipe may have given e by itself, apart from the warning.
 func stockAdvice(e *toolerr.ToolError) []string {
 	plain := e.WithOutcomeAdvice(false)
-	stock := toolerr.Standard(e.Category()).Instructions()
-	for _, e := range []*toolerr.ToolError{plain, e} {
-		steps := e.WithInstructions().WithWaitAdvice().Instructions()
-		stock = append(stock, steps[len(steps)-1])
-	}
+	stock := append(toolerr.Standard(e.Category()).Instructions(), plain.WithInstructions().WithWaitAdvice().Instructions()...)
 	if slices.ContainsFunc(plain.Instructions(), func(step string) bool { return !slices.Contains(stock, step) }) {
 		// Only the classifier knows whether that step is its own or a rule's.
 		if again, _ := toolerr.As(classify.Error(errors.New(plain.WithInstructions().Error()))); again.Category() == e.Category() {
@@ -79,6 +75,6 @@ func stockAdvice(e *toolerr.ToolError) []string {
 }
 
 func without(e *toolerr.ToolError, steps []string) *toolerr.ToolError {
-	kept := slices.DeleteFunc(e.Instructions(), func(step string) bool { return slices.Contains(steps, step) })
+	kept := slices.DeleteFunc(e.WithOutcomeAdvice(false).Instructions(), func(step string) bool { return slices.Contains(steps, step) })
 	return e.WithInstructions(kept...).WithRedacted(e.Redacted())
 }

@@ -109,7 +109,8 @@ func hasMembersOf(v, other any) bool {
 }
 
 func withoutForeignAdvice(e *toolerr.ToolError) *toolerr.ToolError {
-	ours := slices.Concat(e.WithInstructions().WithWaitAdvice().Instructions(), toolerr.Standard(e.Category()).Instructions())
+	stock := toolerr.Standard(e.Category()).Instructions()
+	ours := slices.Concat(stock, e.WithInstructions(stock...).Instructions(), e.WithInstructions().WithWaitAdvice().Instructions())
 	var kept, foreign []string
 	for _, step := range e.Instructions() {
 		if slices.Contains(ours, step) {

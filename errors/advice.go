@@ -17,6 +17,7 @@ const (
 	nothingDone  = "Nothing was done."
 	checkOutcome = "This call may have taken effect. Check whether it did before you repeat it."
 	checkEarlier = "An earlier step of this call may have taken effect. Check that before you repeat the call."
+	onlyIfNot    = "Only if it did not: "
 )
 
 // WithWaitAdvice returns a copy whose instructions say when to call again: "Wait 20 s, then call
@@ -65,16 +66,40 @@ func (e *ToolError) WithMessage(message string) *ToolError {
 }
 
 // Instructions say what to do next. They come from the tool's author or from toolpipe, never from a
-// service. A check comes first, then a wait, then the rest.
+// service. A check comes first, then a wait, then the rest. After a check, the first step that
+// leads to another call starts with "Only if it did not", or it would read as an order to write twice.
 func (e *ToolError) Instructions() []string {
 	var steps []string
-	if check := e.checkStep(); check != "" && !slices.Contains(e.instructions, check) {
+	check := e.checkStep()
+	checks := check != "" && !slices.Contains(e.instructions, check)
+	if checks {
 		steps = append(steps, check)
 	}
 	if e.advisesWait {
 		steps = append(steps, e.waitStep())
 	}
-	return append(steps, e.instructions...)
+	steps = append(steps, e.instructions...)
+	if checks || check != "" && e.advisesWait {
+		if i := slices.IndexFunc(steps, leadsToCall); i >= 0 {
+			steps[i] = onlyIfNot + withFirst(unicode.ToLower, steps[i])
+		}
+	}
+	return steps
+}
+
+// leadsToCall reports whether a step tells the model to make the call once more.
+func leadsToCall(step string) bool {
+	return strings.HasSuffix(step, ", then call again.") && !strings.HasPrefix(step, onlyIfNot) ||
+		slices.ContainsFunc(categories[:], func(c traits) bool { return c.leadsToCall && c.instruction == step })
+}
+
+// withFirst changes the case of a sentence's first letter, unless its first word is one like "API".
+func withFirst(toCase func(rune) rune, sentence string) string {
+	first, size := utf8.DecodeRuneInString(sentence)
+	if second, _ := utf8.DecodeRuneInString(sentence[size:]); unicode.IsUpper(second) {
+		return sentence
+	}
+	return string(toCase(first)) + sentence[size:]
 }
 
 // WithInstructions returns a copy with these instructions in place of the earlier ones. A check
@@ -95,15 +120,23 @@ func (e *ToolError) setMessage(message string) {
 }
 
 func (e *ToolError) setInstructions(steps []string) {
-	if len(steps) > 0 && steps[0] != "" && steps[0] == e.checkStep() {
-		steps = steps[1:]
+	steps = slices.Clone(steps)
+	if check := e.checkStep(); check != "" {
+		if len(steps) > 0 && steps[0] == check {
+			steps = steps[1:]
+		}
+		for i, step := range steps {
+			if rest, ok := strings.CutPrefix(step, onlyIfNot); ok && leadsToCall(withFirst(unicode.ToUpper, rest)) {
+				steps[i] = withFirst(unicode.ToUpper, rest)
+			}
+		}
 	}
 	if e.advisesWait = len(steps) > 0 && steps[0] == e.waitStep(); e.advisesWait {
 		steps = steps[1:]
 	}
 	e.instructions = nil
 	if len(steps) > 0 {
-		e.instructions = slices.Clone(steps)
+		e.instructions = steps
 	}
 }
 
@@ -124,9 +157,6 @@ func (e *ToolError) waitStep() string {
 	wait := "a little"
 	if e.retryAfter > 0 {
 		wait = FormatWait(e.retryAfter)
-	}
-	if e.checkStep() != "" { // after the check, a bare "call again" would read as an order to write twice
-		return "Only if it did not: wait " + wait + ", then call again."
 	}
 	return "Wait " + wait + ", then call again."
 }

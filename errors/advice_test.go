@@ -2,6 +2,7 @@ package toolerr_test
 
 import (
 	"encoding/json"
+	"strings"
 	"testing"
 	"time"
 
@@ -52,6 +53,30 @@ func TestAdviceIsWrittenFromTheOutcome(t *testing.T) {
 	}
 }
 
+func TestNoStepAfterACheckOrdersARepeat(t *testing.T) {
+	own := func(steps ...string) *toolerr.ToolError {
+		return toolerr.New(toolerr.HTTP, "m").WithInstructions(steps...)
+	}
+	for want, plain := range map[string]*toolerr.ToolError{
+		"Only if it did not: correct the arguments, then call again.":                       toolerr.Standard(toolerr.Validation),
+		"Only if it did not: ask the user to start it, then call again.":                    toolerr.Standard(toolerr.AppUnavailable),
+		"Only if it did not: ask for less or in another way; if that fails, tell the user.": toolerr.Standard(toolerr.Response),
+		"Only if it did not: SKUs have six digits, so fix it, then call again.":             own("SKUs have six digits, so fix it, then call again."),
+		"Look in the outbox.|Only if it did not: sign in, then call again.":                 own("Look in the outbox.", "Sign in, then call again."),
+		"Do not call again unless the user asks.":                                           toolerr.Standard(toolerr.Aborted),
+	} {
+		e := plain.WithOutcomeUnknown(true).WithOutcomeAdvice(true)
+		text, err := json.Marshal(e)
+		require.NoError(t, err)
+		decoded := new(toolerr.ToolError)
+		require.NoError(t, json.Unmarshal(text, decoded))
+		for _, e := range []*toolerr.ToolError{e, decoded, e.WithInstructions(e.Instructions()...)} {
+			assert.Equal(t, want, strings.Join(e.Instructions()[1:], "|"))
+			assert.Equal(t, plain.Instructions(), e.WithOutcomeUnknown(false).Instructions(), "the condition goes with the check")
+		}
+	}
+}
+
 func TestWithOutcomeUnknown(t *testing.T) {
 	e := toolerr.New(toolerr.HTTP, "m")
 	assert.Equal(t, toolerr.OutcomeUnknown, e.WithOutcome(toolerr.OutcomeNotRun).WithOutcomeUnknown(true).Outcome())
@@ -85,6 +110,7 @@ func TestVersion1Results(t *testing.T) {
 	for _, stored := range []string{
 		`{"code":"RATE_LIMITED","type":"rate-limit","message":"The service is throttling requests.","details":"HTTP 429","instructions":["Wait 20 s, then call again.","An earlier step of this call may have taken effect; check before you repeat it."],"retryable":true,"retry_after_ms":20000}`,
 		`{"code":"HTTP_ERROR","type":"http","message":"The service failed while handling the request.","instructions":["This call may have taken effect. Check whether it did before you repeat it.","Only if it did not: wait a little, then call again."],"retryable":false,"outcome":"unknown"}`,
+		`{"code":"APP_NOT_RUNNING","type":"app_unavailable","message":"m","instructions":["This call may have taken effect. Check whether it did before you repeat it.","Ask the user to start it, then call again."],"retryable":false,"outcome":"unknown"}`,
 		`{"code":"CIRCUIT_OPEN","type":"rate-limit","message":"The service keeps failing, so calls are paused. Nothing was done.","instructions":["Wait 30 s, then call again."],"retryable":true,"retry_after_ms":30000}`,
 		`{"code":"REPEATED_FAILURE","type":"rate-limit","message":"It was not run again. Nothing was done.","instructions":["Change the arguments."],"retryable":false,"retry_after_ms":60000}`,
 		`{"code":"TIMEOUT","type":"timeout","message":"m","instructions":["If you call again, ask for less at once."],"retryable":false,"outcome":"unknown"}`,

@@ -63,6 +63,7 @@ type traits struct {
 	outcome     Outcome
 	message     string
 	instruction string // empty if the advice is to wait
+	leadsToCall bool   // the instruction asks for another call, though not in the words "then call again"
 }
 
 var categories = [...]traits{
@@ -70,6 +71,7 @@ var categories = [...]traits{
 		name: "unknown", code: CodeUnknown,
 		message:     "The tool failed.",
 		instruction: "Change the call if the error suggests how; otherwise tell the user.",
+		leadsToCall: true,
 	},
 	Config: {
 		name: "config", code: CodeConfig,
@@ -80,6 +82,7 @@ var categories = [...]traits{
 		name: "image", code: CodeImage,
 		message:     "The image could not be used.",
 		instruction: "Use another image, or a smaller PNG or JPEG copy of this one.",
+		leadsToCall: true,
 	},
 	HTTP: {
 		name: "http", code: CodeHTTP,
@@ -114,6 +117,7 @@ var categories = [...]traits{
 		name: "response", code: CodeInvalidResponse, outcome: OutcomeUnknown,
 		message:     "The reply could not be used.",
 		instruction: "Ask for less or in another way; if that fails, tell the user.",
+		leadsToCall: true,
 	},
 	Unexpected: {
 		name: "unexpected", code: CodeUnexpected, outcome: OutcomeUnknown,
@@ -134,6 +138,7 @@ var categories = [...]traits{
 		name: "script_error", code: CodeScriptExecution,
 		message:     "The script or program failed.",
 		instruction: "Correct the call if the details show how; otherwise tell the user.",
+		leadsToCall: true,
 	},
 	Validation: {
 		name: "validation_error", code: CodeValidation,

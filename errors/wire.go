@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"math"
+	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -79,6 +80,9 @@ func (e *ToolError) UnmarshalJSON(data []byte) error {
 	}
 	e.setMessage(w.Message)
 	e.setInstructions(w.Instructions)
+	if check := e.checkStep(); check != "" && slices.Contains(w.Instructions, check) && !slices.Equal(e.Instructions(), w.Instructions) {
+		e.instructions, e.advisesWait = w.Instructions, false // stored words stay as they are
+	}
 	return nil
 }
 

@@ -5,7 +5,7 @@ import toolerr "github.com/toolpipe/toolpipe/errors"
 // Two causes call for another step than the rest of their category. A model that is told to correct
 // its arguments after "already exists" picks a new name, and makes a second item.
 const (
-	useExisting = "If the existing one is what was wanted, go on with it; otherwise change the arguments and call again."
+	useExisting = "If the existing one is what was wanted, go on with it; otherwise change the arguments, then call again."
 	gotWebPage  = "The service sent a web page in place of data. Ask the user to check its address and the tool's sign-in."
 )
 
