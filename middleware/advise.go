@@ -2,6 +2,7 @@ package middleware
 
 import (
 	"context"
+	"slices"
 
 	toolerr "github.com/toolpipe/toolpipe/errors"
 )
@@ -39,6 +40,21 @@ func advise(ctx context.Context, call Call, e *toolerr.ToolError, h history) *to
 
 	h.call = &id
 	return e.WithCause(&h)
+}
+
+const mayBeDone = "Some or all of this call may have taken effect."
+
+// tellOfIdempotentWrite says that a write may have happened, if the failure is one that will last.
+// A repeat is safe, so [advise] asks for no check, but a model that gives up must not report that nothing changed.
+func tellOfIdempotentWrite(call Call, e *toolerr.ToolError) *toolerr.ToolError {
+	if call.Effect != Idempotent || !e.OutcomeUnknown() || e.Temporary() {
+		return e
+	}
+	steps := e.WithOutcomeAdvice(false).Instructions()
+	if slices.Contains(steps, mayBeDone) || slices.Contains(steps, earlierAttempt) {
+		return e
+	}
+	return e.WithInstructions(slices.Insert(steps, 0, mayBeDone)...)
 }
 
 // noteOutcome keeps a verdict's outcome, in case a user's layer tries the call again.

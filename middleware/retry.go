@@ -3,6 +3,7 @@ package middleware
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/sethvargo/go-retry"
@@ -150,7 +151,8 @@ func (a *attempts) add(ctx context.Context, call Call, e *toolerr.ToolError) *to
 	}
 	if a.mayHaveActed && call.Effect == Idempotent && !e.Temporary() && !e.Outcome().MayHaveActed() {
 		h.unrecognised = false
-		e = e.WithInstructions(append([]string{earlierAttempt}, e.Instructions()...)...)
+		steps := slices.DeleteFunc(e.Instructions(), func(step string) bool { return step == mayBeDone })
+		e = e.WithInstructions(slices.Insert(steps, 0, earlierAttempt)...)
 	}
 	a.mayHaveActed = a.mayHaveActed || h.mayHaveActed
 	h.mayHaveActed = a.mayHaveActed

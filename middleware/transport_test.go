@@ -213,6 +213,29 @@ func TestTransportKnowsWhenAWriteMayHaveHappened(t *testing.T) {
 	}
 }
 
+func TestAnIdempotentCallTellsOfAPossibleWrite(t *testing.T) {
+	a := newAPI(t)
+	lostThenMissing := func(ctx context.Context, _ mw.Call) (any, error) {
+		a.send(ctx, []string{"DELETE /?status=502", "DELETE /?status=404"}[mw.Attempt(ctx)-1])
+		return nil, errVague
+	}
+	for name, tt := range map[string]struct {
+		call     mw.Call
+		handler  mw.Handler
+		warnings int
+	}{
+		"a later step is refused": {idempotent, a.failing(errVague, "PUT /?status=200", "PUT /?status=400"), 1},
+		"it panics":               {idempotent, func(context.Context, mw.Call) (any, error) { panic("boom") }, 1},
+		"an earlier attempt":      {idempotent, lostThenMissing, 1},
+		"its only step is":        {idempotent, a.failing(errVague, "PUT /?status=400"), 0},
+		"a read":                  {read, a.failing(errVague, "POST /?status=200", "POST /?status=400"), 0},
+	} {
+		_, err := mw.Chain(mw.Categorize(), mw.Default())(tt.handler)(t.Context(), tt.call)
+		assert.Equal(t, tt.warnings, strings.Count(err.Error(), " may have "), "%s: %v", name, err)
+		assert.NotContains(t, met(t, err), "may have written", "a repeat needs no check")
+	}
+}
+
 func TestTransportExplainsAFailureInAnyForm(t *testing.T) {
 	for name, h := range map[string]mw.Handler{
 		"marked NoRetry": fakeAPI.failing(mw.NoRetry(errVague), "GET /?status=429&wait=70"),
