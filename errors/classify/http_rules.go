@@ -122,6 +122,7 @@ var broadPhrases = newTable(
 	row{badCredentials, on400 | on5xx, `. unauthorized|unauthenticated, authentication error, . invalid token .`},
 	row{noAccess, on400, `. access|permission denied, . forbidden,
 		missing|insufficient scope|permission, resource not accessible`},
+	row{exists, on409, `already exist|taken|in_use, duplicate key|entry`},
 	row{notFound, on400 | on409, `not found|exist ., not found exception|error|fault, . no such, . not resolve * with, non existent,
 		resource missing, . no * found`},
 	row{notFound, on5xx, `manifest|blob unknown, . no such`},

@@ -181,12 +181,19 @@ func echoAt(sentence []string) int {
 			return i
 		case w == colon && i > 1 && namesValue(sentence[i-2], before) && (i+1 == len(sentence) || errorStatus(sentence[i+1]) == 0):
 			return i
+		case w == colon && listsChoices(sentence[:i]):
+			return i + 1
 		case before == "found" && (w == "for" || w == "with"), w == "titled",
 			(w == "named" || w == "called" || w == "matching") && slices.Contains(sentence[:i-1], "no"):
 			return i + 1
 		}
 	}
 	return len(sentence)
+}
+
+// listsChoices reports whether the words before a colon announce a list, as "Valid states" and "must be one of" do.
+func listsChoices(words []string) bool {
+	return words[len(words)-1] == "one" || len(words) <= 3 && slices.Contains([]string{"valid", "allowed", "supported"}, words[0])
 }
 
 // namesValue reports whether two words before a colon announce a value of the user's, as "unknown label" does.
