@@ -68,9 +68,11 @@ func TestOtherAdviceStays(t *testing.T) {
 	e, _ = failWith(middleware.Default(), middleware.MayWrite, adapter.Reported("The order was created, but its date is invalid. Call set_date first."))
 	assert.Equal(t, []string{"This call may have taken effect. Check whether it did before you repeat it."}, e.Instructions())
 
-	inner, _ := failWith(middleware.Default(), middleware.MayWrite, toolerr.Standard(toolerr.Response))
-	e, _ = failWith(middleware.Default(), middleware.MayWrite, adapter.Reported(adapter.FailureText(inner)))
-	assert.Equal(t, inner.Error(), e.Error(), "a second pipeline knows the advice as its own")
+	for _, err := range []error{toolerr.Standard(toolerr.Response), errors.New("the label already exists")} {
+		inner, _ := failWith(middleware.Default(), middleware.MayWrite, err)
+		e, _ = failWith(middleware.Default(), middleware.MayWrite, adapter.Reported(adapter.FailureText(inner)))
+		assert.Equal(t, inner.Error(), e.Error(), "a second pipeline knows the advice as its own")
+	}
 
 	rule := func(err error) *toolerr.ToolError {
 		return toolerr.New(toolerr.Auth, err.Error()).WithInstructions("Call sign_in.")

@@ -109,10 +109,9 @@ func hasMembersOf(v, other any) bool {
 }
 
 func withoutForeignAdvice(e *toolerr.ToolError) *toolerr.ToolError {
-	stock := toolerr.Standard(e.Category()).Instructions()
-	ours := slices.Concat(stock, e.WithInstructions(stock...).Instructions(), e.WithInstructions().WithWaitAdvice().Instructions())
+	ours := stockAdvice(e)
 	var kept, foreign []string
-	for _, step := range e.Instructions() {
+	for _, step := range e.WithOutcomeAdvice(false).Instructions() {
 		if slices.Contains(ours, step) {
 			kept = append(kept, step)
 		} else {

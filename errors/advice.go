@@ -79,7 +79,7 @@ func (e *ToolError) Instructions() []string {
 		steps = append(steps, e.waitStep())
 	}
 	steps = append(steps, e.instructions...)
-	if checks || check != "" && e.advisesWait {
+	if !e.noCondition && (checks || check != "" && e.advisesWait) {
 		if i := slices.IndexFunc(steps, leadsToCall); i >= 0 {
 			steps[i] = onlyIfNot + withFirst(unicode.ToLower, steps[i])
 		}
@@ -93,10 +93,11 @@ func leadsToCall(step string) bool {
 		slices.ContainsFunc(categories[:], func(c traits) bool { return c.leadsToCall && c.instruction == step })
 }
 
-// withFirst changes the case of a sentence's first letter, unless its first word is one like "API".
+// withFirst changes the case of a sentence's first letter, unless it starts with a name such as GitHub or list_items.
 func withFirst(toCase func(rune) rune, sentence string) string {
-	first, size := utf8.DecodeRuneInString(sentence)
-	if second, _ := utf8.DecodeRuneInString(sentence[size:]); unicode.IsUpper(second) {
+	word, _, _ := strings.Cut(sentence, " ")
+	first, size := utf8.DecodeRuneInString(word)
+	if word == "" || strings.ContainsFunc(word[size:], func(c rune) bool { return unicode.IsUpper(c) || c == '_' }) {
 		return sentence
 	}
 	return string(toCase(first)) + sentence[size:]
@@ -120,7 +121,7 @@ func (e *ToolError) setMessage(message string) {
 }
 
 func (e *ToolError) setInstructions(steps []string) {
-	steps = slices.Clone(steps)
+	steps, e.noCondition = slices.Clone(steps), false
 	if check := e.checkStep(); check != "" {
 		if len(steps) > 0 && steps[0] == check {
 			steps = steps[1:]
@@ -128,6 +129,9 @@ func (e *ToolError) setInstructions(steps []string) {
 		for i, step := range steps {
 			if rest, ok := strings.CutPrefix(step, onlyIfNot); ok && leadsToCall(withFirst(unicode.ToUpper, rest)) {
 				steps[i] = withFirst(unicode.ToUpper, rest)
+			}
+			if leadsToCall(steps[i]) {
+				break
 			}
 		}
 	}

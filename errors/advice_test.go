@@ -58,12 +58,14 @@ func TestNoStepAfterACheckOrdersARepeat(t *testing.T) {
 		return toolerr.New(toolerr.HTTP, "m").WithInstructions(steps...)
 	}
 	for want, plain := range map[string]*toolerr.ToolError{
-		"Only if it did not: correct the arguments, then call again.":                       toolerr.Standard(toolerr.Validation),
-		"Only if it did not: ask the user to start it, then call again.":                    toolerr.Standard(toolerr.AppUnavailable),
-		"Only if it did not: ask for less or in another way; if that fails, tell the user.": toolerr.Standard(toolerr.Response),
-		"Only if it did not: SKUs have six digits, so fix it, then call again.":             own("SKUs have six digits, so fix it, then call again."),
-		"Look in the outbox.|Only if it did not: sign in, then call again.":                 own("Look in the outbox.", "Sign in, then call again."),
-		"Do not call again unless the user asks.":                                           toolerr.Standard(toolerr.Aborted),
+		"Only if it did not: correct the arguments, then call again.":                              toolerr.Standard(toolerr.Validation),
+		"Only if it did not: ask the user to start it, then call again.":                           toolerr.Standard(toolerr.AppUnavailable),
+		"Only if it did not: ask for less or in another way; if that fails, tell the user.":        toolerr.Standard(toolerr.Response),
+		"Only if it did not: SKUs have six digits, so fix it, then call again.":                    own("SKUs have six digits, so fix it, then call again."),
+		"Look in the outbox.|Only if it did not: sign in, then call again.":                        own("Look in the outbox.", "Sign in, then call again."),
+		"Only if it did not: list_items has the id, then call again.":                              own("list_items has the id, then call again."),
+		"Only if it did not: sign in, then call again.|Only if it did not: wait, then call again.": own("Sign in, then call again.", "Only if it did not: wait, then call again."),
+		"Do not call again unless the user asks.":                                                  toolerr.Standard(toolerr.Aborted),
 	} {
 		e := plain.WithOutcomeUnknown(true).WithOutcomeAdvice(true)
 		text, err := json.Marshal(e)
@@ -121,5 +123,6 @@ func TestVersion1Results(t *testing.T) {
 		again, err := e.MarshalJSON()
 		require.NoError(t, err)
 		assert.Equal(t, stored, string(again))
+		assert.NotContains(t, e.WithOutcomeAdvice(false).Error(), "This call may have", "the check still follows the outcome")
 	}
 }

@@ -24,6 +24,7 @@ type ToolError struct {
 	temporary      bool
 	advisesWait    bool // see WithWaitAdvice
 	advisesOutcome bool // see WithOutcomeAdvice
+	noCondition    bool // it was stored with a check but no "Only if it did not", and is written back so
 	redacted       bool
 	verbatim       bool
 	code           Code

@@ -80,9 +80,7 @@ func (e *ToolError) UnmarshalJSON(data []byte) error {
 	}
 	e.setMessage(w.Message)
 	e.setInstructions(w.Instructions)
-	if check := e.checkStep(); check != "" && slices.Contains(w.Instructions, check) && !slices.Equal(e.Instructions(), w.Instructions) {
-		e.instructions, e.advisesWait = w.Instructions, false // stored words stay as they are
-	}
+	e.noCondition = slices.Contains(w.Instructions, e.checkStep()) && !slices.Equal(e.Instructions(), w.Instructions)
 	return nil
 }
 

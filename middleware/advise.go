@@ -19,6 +19,7 @@ func advise(ctx context.Context, call Call, e *toolerr.ToolError, h history) *to
 		outcome = toolerr.OutcomeFailed // no work to speak of
 	}
 	h.mayHaveActed = h.mayHaveActed || outcome == toolerr.OutcomeUnknown || state != nil && state.earlierRunMayHaveActed.Load()
+	inDoubt := h.mayHaveActed
 	switch {
 	case outcome == toolerr.OutcomeNotRun, outcome == toolerr.OutcomeDone, !h.mayHaveActed:
 	case call.Effect.repeatable(): // a repeat does no harm, so only the history keeps the doubt, for a write that made this call
@@ -28,6 +29,9 @@ func advise(ctx context.Context, call Call, e *toolerr.ToolError, h history) *to
 	}
 	if outcome != e.Outcome() {
 		e = e.WithOutcome(outcome)
+	}
+	if inDoubt {
+		e = withMayBeDone(e, call.Effect == Idempotent && outcome == toolerr.OutcomeFailed && !e.Temporary())
 	}
 	state.noteOutcome(outcome)
 
@@ -42,19 +46,21 @@ func advise(ctx context.Context, call Call, e *toolerr.ToolError, h history) *to
 	return e.WithCause(&h)
 }
 
+// An idempotent call needs no check before a repeat, but a model that gives up on one must not report that nothing changed.
 const mayBeDone = "Some or all of this call may have taken effect."
 
-// tellOfIdempotentWrite says that a write may have happened, if the failure is one that will last.
-// A repeat is safe, so [advise] asks for no check, but a model that gives up must not report that nothing changed.
-func tellOfIdempotentWrite(call Call, e *toolerr.ToolError) *toolerr.ToolError {
-	if call.Effect != Idempotent || !e.OutcomeUnknown() || e.Temporary() {
-		return e
-	}
+// withMayBeDone adds or removes that sentence. Retry's own says more, and takes its place.
+func withMayBeDone(e *toolerr.ToolError, wanted bool) *toolerr.ToolError {
 	steps := e.WithOutcomeAdvice(false).Instructions()
-	if slices.Contains(steps, mayBeDone) || slices.Contains(steps, earlierAttempt) {
+	switch i, wanted := slices.Index(steps, mayBeDone), wanted && !slices.Contains(steps, earlierAttempt); {
+	case wanted == (i >= 0):
 		return e
+	case wanted:
+		steps = slices.Insert(steps, 0, mayBeDone)
+	default:
+		steps = slices.Delete(steps, i, i+1)
 	}
-	return e.WithInstructions(slices.Insert(steps, 0, mayBeDone)...)
+	return e.WithInstructions(steps...).WithRedacted(e.Redacted())
 }
 
 // noteOutcome keeps a verdict's outcome, in case a user's layer tries the call again.

@@ -46,8 +46,10 @@ func mayRunAgain(call Call, e *toolerr.ToolError) bool {
 }
 
 func bothFailed(call Call, first, second *toolerr.ToolError) error {
-	// After a refusal, a write's fallback may have done what the first handler did not.
-	if second.OutcomeUnknown() || first.Outcome() == toolerr.OutcomeNotRun && call.Effect != ReadOnly {
+	switch {
+	case second.OutcomeUnknown(), call.Effect == Idempotent && historyOf(second).mayHaveActed:
+		first = first.WithOutcomeUnknown(true)
+	case first.Outcome() == toolerr.OutcomeNotRun && call.Effect != ReadOnly: // a write's fallback may have done what the first handler did not
 		first = first.WithOutcome(second.Outcome())
 	}
 	return twoFailures{first, second}

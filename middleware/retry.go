@@ -3,7 +3,6 @@ package middleware
 import (
 	"context"
 	"errors"
-	"slices"
 	"time"
 
 	"github.com/sethvargo/go-retry"
@@ -119,8 +118,8 @@ func (r *retrier) repeat(ctx context.Context, call Call, next Handler, v any, er
 			r.hook(ctx, RetryEvent{Call: call, Attempt: attempt, Err: e, Wait: wait})
 		}
 		if !sleep(ctx, wait) {
-			ended := classify.Context(ctx)
-			return nil, layerError(ctx, call, ended.WithOutcome(toolerr.OutcomeFailed).WithCause(errors.Join(ended.Unwrap(), e)))
+			ended := classify.Context(ctx).WithOutcomeUnknown(earlier.mayHaveActed)
+			return nil, layerError(ctx, call, ended.WithCause(errors.Join(ended.Unwrap(), e)))
 		}
 		v, err = next(withAttempt(ctx, call, attempt+1), call)
 		if err = failure(v, err); err == nil {
@@ -151,8 +150,7 @@ func (a *attempts) add(ctx context.Context, call Call, e *toolerr.ToolError) *to
 	}
 	if a.mayHaveActed && call.Effect == Idempotent && !e.Temporary() && !e.Outcome().MayHaveActed() {
 		h.unrecognised = false
-		steps := slices.DeleteFunc(e.Instructions(), func(step string) bool { return step == mayBeDone })
-		e = e.WithInstructions(slices.Insert(steps, 0, earlierAttempt)...)
+		e = e.WithInstructions(append([]string{earlierAttempt}, e.Instructions()...)...)
 	}
 	a.mayHaveActed = a.mayHaveActed || h.mayHaveActed
 	h.mayHaveActed = a.mayHaveActed

@@ -43,7 +43,6 @@ func layerError(ctx context.Context, call Call, e *toolerr.ToolError) *toolerr.T
 func (s *callState) finish(call Call, e *toolerr.ToolError) *toolerr.ToolError {
 	e = s.dropQuotedRefusals(e)
 	e = s.addRequests(call, e)
-	e = tellOfIdempotentWrite(call, e)
 	return redact.Error(e, s.credentials()...)
 }
 

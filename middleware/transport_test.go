@@ -219,21 +219,38 @@ func TestAnIdempotentCallTellsOfAPossibleWrite(t *testing.T) {
 		a.send(ctx, []string{"DELETE /?status=502", "DELETE /?status=404"}[mw.Attempt(ctx)-1])
 		return nil, errVague
 	}
+	cancelledInAWait := func(ctx context.Context, call mw.Call) (any, error) {
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+		return mw.Retry(mw.RetryHook(func(context.Context, mw.RetryEvent) { cancel() }))(always(errReset).handle)(ctx, call)
+	}
 	for name, tt := range map[string]struct {
 		call     mw.Call
 		handler  mw.Handler
 		warnings int
 	}{
-		"a later step is refused": {idempotent, a.failing(errVague, "PUT /?status=200", "PUT /?status=400"), 1},
-		"it panics":               {idempotent, func(context.Context, mw.Call) (any, error) { panic("boom") }, 1},
-		"an earlier attempt":      {idempotent, lostThenMissing, 1},
-		"its only step is":        {idempotent, a.failing(errVague, "PUT /?status=400"), 0},
-		"a read":                  {read, a.failing(errVague, "POST /?status=200", "POST /?status=400"), 0},
+		"a later step is refused":   {idempotent, a.failing(errVague, "PUT /?status=200", "PUT /?status=400"), 1},
+		"it panics":                 {idempotent, func(context.Context, mw.Call) (any, error) { panic("boom") }, 1},
+		"an earlier attempt":        {idempotent, lostThenMissing, 1},
+		"its fallback may have":     {idempotent, mw.Fallback(always(errReset).handle, toolerr.NotFound)(always(errMissing).handle), 1},
+		"a write called it":         {write, tool(mw.Default(), "set", mw.Idempotent, a.failing(errVague, "PUT /?status=200")), 1},
+		"it is cancelled in a wait": {idempotent, cancelledInAWait, 1},
+		"its only step is":          {idempotent, a.failing(errVague, "PUT /?status=400"), 0},
+		"a read":                    {read, a.failing(errVague, "POST /?status=200", "POST /?status=400"), 0},
 	} {
 		_, err := mw.Chain(mw.Categorize(), mw.Default())(tt.handler)(t.Context(), tt.call)
 		assert.Equal(t, tt.warnings, strings.Count(err.Error(), " may have "), "%s: %v", name, err)
-		assert.NotContains(t, met(t, err), "may have written", "a repeat needs no check")
+		assert.Equal(t, tt.call.Effect == mw.MayWrite, strings.Contains(met(t, err), "may have written"), "%s: only a write needs a check", name)
 	}
+}
+
+func TestAToleratedConflictGivesNoAdvice(t *testing.T) {
+	conflict := replying(409, io.NopCloser(strings.NewReader("The folder already exists")))
+	_, err := mw.Default()(func(ctx context.Context, _ mw.Call) (any, error) {
+		bodyOf(ctx, conflict).Close()
+		return nil, errors.New("invalid date")
+	})(t.Context(), read)
+	assert.ErrorContains(t, err, "Correct the arguments")
 }
 
 func TestTransportExplainsAFailureInAnyForm(t *testing.T) {

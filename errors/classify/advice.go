@@ -22,7 +22,14 @@ func withExactAdvice(k kind, text string) kind {
 }
 
 func namesExisting(text string) bool {
-	return containsAny(text, "xist", "lready", "uplicate", "UNIQUE") && existingPhrases.find(wordsOf(text), always) != nil
+	if !containsAny(text, "xist", "lready", "uplicate", "UNIQUE") {
+		return false
+	}
+	stated, _ := sentences(wordsOf(text))
+	return existingPhrases.find(stated, always) == exists
 }
 
-var existingPhrases = newTable(row{exists, always, `already exist|reacted|in_channel, file exist ., duplicate key|entry, unique constraint failed`})
+var existingPhrases = newTable(
+	row{inDoubt, always, `must|should already exist`},
+	row{exists, always, `already exist|reacted|in_channel, file exist ., duplicate key value|error|in, duplicate entry _, unique constraint failed`},
+)

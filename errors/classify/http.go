@@ -128,6 +128,9 @@ func (r *reply) verdict() kind {
 		k = r.fromStatus(status)
 	}
 	wait := r.statedWait()
+	if k == exists && wait > 0 { // such as a lock, or an earlier request with the same key
+		k = unavailable
+	}
 	if c := k.Category(); wait == 0 && c != toolerr.Validation && c != toolerr.NotFound { // these quote the user's words
 		wait = r.waitInMessages()
 	}

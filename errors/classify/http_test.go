@@ -158,6 +158,10 @@ func TestWaitWithoutDateCountsFromNow(t *testing.T) {
 	})
 }
 
+func TestAConflictWithAWaitWillPass(t *testing.T) {
+	assert.Equal(t, "http temporary 5s", verdict(t, classify.HTTP(409, header("Retry-After: 5"), []byte("The key already exists"))))
+}
+
 func TestHeadersRefineTheStatus(t *testing.T) {
 	for _, tt := range []struct {
 		status       int

@@ -129,7 +129,7 @@ func holdsCause(before, quoted, after string) bool {
 	case "err", "desc", "cause":
 		return true
 	case "body": // a reply, as Go's %q prints it
-		return strings.HasPrefix(quoted, `{\"`) && statusIn(wordsOf(lead)) != 0
+		return strings.HasPrefix(quoted, `{\"`) && !containsAny(lower(label), "request body", "sent body", "invalid body") && statusIn(wordsOf(lead)) != 0
 	}
 	return strings.HasSuffix(name, "error") || strings.HasSuffix(name, "exception")
 }
@@ -162,7 +162,7 @@ func isAdvice(sentence []string) bool {
 	switch sentence[0] {
 	case "check", "make", "ensure", "verify", "confirm", "try", "use", "run", "set", "see", "visit", "consider", "if", "either", "may",
 		"might", "maybe", "perhap", "possible", "common", "usually", "hint", "tip", "suggestion", "troubleshooting", "example", "for",
-		"available", "increase", "contact", "fix", "install", "enable", "specify", "provide", "pass":
+		"available", "increase", "contact", "fix", "install", "specify", "provide", "pass":
 		return !slices.Contains(sentence, "failed")
 	}
 	return false
@@ -170,7 +170,7 @@ func isAdvice(sentence []string) bool {
 
 // mayBeAdvice reports whether a sentence starts with a verb that is a noun too, as in "Start date is required".
 func mayBeAdvice(sentence []string) bool {
-	return slices.Contains([]string{"restart", "start", "launch", "retry", "supply", "choose", "need"}, sentence[0]) && !slices.Contains(sentence, colon)
+	return slices.Contains([]string{"restart", "start", "launch", "retry", "supply", "choose", "need", "enable"}, sentence[0]) && !slices.Contains(sentence, colon)
 }
 
 // echoAt returns where a sentence starts to repeat what was asked for, or its length.
@@ -193,7 +193,11 @@ func echoAt(sentence []string) int {
 
 // listsChoices reports whether the words before a colon announce a list, as "Valid states" and "must be one of" do.
 func listsChoices(words []string) bool {
-	return words[len(words)-1] == "one" || len(words) <= 3 && slices.Contains([]string{"valid", "allowed", "supported"}, words[0])
+	if n := len(words); n > 1 && words[n-1] == "one" {
+		return slices.Contains([]string{"must", "should", "expected", not}, words[n-2])
+	}
+	return slices.Contains([]string{"valid", "allowed", "supported"}, words[0]) &&
+		(len(words) == 1 || len(words) == 2 && slices.Contains([]string{"value", "option", "state", fold("statuses"), "reason", "type"}, words[1]))
 }
 
 // namesValue reports whether two words before a colon announce a value of the user's, as "unknown label" does.

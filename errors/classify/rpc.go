@@ -72,6 +72,8 @@ func fromStatusOfRPC(code, desc string, header http.Header, details []any) kind 
 		return mayHaveActed(tooLarge, true)
 	case code == "InvalidArgument" && hasAnyPrefix(desc, "unmarshal message: ", "decompress: ", "get decompressor: ", "protocol error: "):
 		return badReply
+	case code == "AlreadyExists":
+		return exists
 	case code != "Unavailable":
 		return r.verdict()
 	case strings.Contains(desc, "Error while dialing"), strings.Contains(desc, "authentication handshake failed"):

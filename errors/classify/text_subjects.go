@@ -55,7 +55,7 @@ var subjectPhrases = newTable(
 
 // looseSubjectPhrases outweigh only an everyday word of refusal. A validator's message may name any argument.
 var looseSubjectPhrases = newTable(
-	row{vagueArguments, always, `response required|must|format|status|mode|not_empty`}, // an argument again
+	row{vagueArguments, always, `response required|must|format|status|mode|not_empty|id|name|text|type`}, // an argument again
 	row{badReply, always, `response, api|server|service|endpoint|query|provider returned, expected dict|list|object|array from`},
 	row{badSetUp, always, `not supported|available in|on * runtime|environment .`},
 	row{inDoubt, always, `must implement|override, in|from context ., corrupt|corrupted, out sync,
