@@ -120,7 +120,7 @@ func (r *reply) read(text string) {
 }
 
 func mentionsError(text string) bool {
-	return containsAny(text, "error", "message", "detail")
+	return containsAny(text, "error", "message", "detail", "retryDelay")
 }
 
 func pageStart(text string) int {
@@ -171,6 +171,8 @@ func (r *reply) take(parent, key, value string) {
 		r.read(value)
 	case "data":
 		if exception, _, _ := strings.Cut(value, ":"); r.status == 0 && parent == "error" && namesException(exception) { // as JSON-RPC passes one on
+			r.read(value)
+		} else if r.status == 0 && parent == "" && pageStart(value) == 0 { // a gateway's page, in place of the data
 			r.read(value)
 		}
 	case "reason":

@@ -64,7 +64,8 @@ var likelyPhrases = newTable(
 		time limit reached|exceeded, time out ., . timeout trying|installing|reading|calling|fetching|loading|starting`},
 	row{notFound, always, `returned no match|matche`},
 	row{badReply, always, `invalid|unexpected|malformed * returned ., not|never returned, no * returned,
-		response * null|empty|undefined ., returned * unexpected|unusable|null|nil|none, unexpected result|output,
+		response * null|empty|undefined ., returned * unexpected|unusable|null|nil|none, returned empty buffer|body|output|payload,
+		unexpected result|output,
 		unexpected|bad|corrupt|unrecognized * response|reply, no result|output received|from, protocol violation, invalid tds,
 		incorrect header check, response missing, returned html, non json|http response, no * in response,
 		api|server|service|endpoint|provider|cli returned no|empty|unexpected, response * exceed #`},
@@ -106,7 +107,7 @@ var attemptPhrases = newTable(
 		not|failed attach * session, failed launch|start * app|application|browser|daemon`},
 	row{unreachable, always, connectingPhrases + `, not reach`},
 	row{notFound, always, `failed find|locate`},
-	row{vagueArguments, always, `not|failed parse|deserialize * date|time|duration|range|sql|query|expression|filter|address|url|code|input|_`},
+	row{vagueArguments, always, `not|failed parse|deserialize * date|time|duration|range|sql|query|expression|filter|address|url|code|input, not|failed parse|deserialize _`},
 )
 
 // everydayPhrases are the last resort. Most tools that turn down a call use one of these words.
