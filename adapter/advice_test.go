@@ -74,6 +74,9 @@ func TestOtherAdviceStays(t *testing.T) {
 		assert.Equal(t, inner.Error(), e.Error(), "a second pipeline knows the advice as its own")
 	}
 
+	inner, _ := failWith(middleware.Default(), middleware.MayWrite, toolerr.Standard(toolerr.Response).WithInstructions("Send fewer rows, then call again."))
+	assert.ErrorContains(t, adapter.Reported(adapter.FailureText(inner)), "The tool adds: Only if it did not: send fewer rows")
+
 	rule := func(err error) *toolerr.ToolError {
 		return toolerr.New(toolerr.Auth, err.Error()).WithInstructions("Call sign_in.")
 	}

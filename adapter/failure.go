@@ -110,12 +110,14 @@ func hasMembersOf(v, other any) bool {
 
 func withoutForeignAdvice(e *toolerr.ToolError) *toolerr.ToolError {
 	ours := stockAdvice(e)
+	plain, shown := e.WithOutcomeAdvice(false).Instructions(), e.Instructions()
+	shown = shown[len(shown)-len(plain):] // past the check, but with its condition
 	var kept, foreign []string
-	for _, step := range e.WithOutcomeAdvice(false).Instructions() {
+	for i, step := range plain {
 		if slices.Contains(ours, step) {
 			kept = append(kept, step)
 		} else {
-			foreign = append(foreign, step)
+			foreign = append(foreign, shown[i])
 		}
 	}
 	if foreign == nil {

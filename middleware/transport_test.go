@@ -244,13 +244,13 @@ func TestAnIdempotentCallTellsOfAPossibleWrite(t *testing.T) {
 	}
 }
 
-func TestAToleratedConflictGivesNoAdvice(t *testing.T) {
+func TestAConflictSaysThatTheItemExists(t *testing.T) {
 	conflict := replying(409, io.NopCloser(strings.NewReader("The folder already exists")))
 	_, err := mw.Default()(func(ctx context.Context, _ mw.Call) (any, error) {
 		bodyOf(ctx, conflict).Close()
-		return nil, errors.New("invalid date")
+		return nil, errors.New("create folder: invalid request")
 	})(t.Context(), read)
-	assert.ErrorContains(t, err, "Correct the arguments")
+	assert.ErrorContains(t, err, "If the existing one is what was wanted")
 }
 
 func TestTransportExplainsAFailureInAnyForm(t *testing.T) {

@@ -22,14 +22,11 @@ func withExactAdvice(k kind, text string) kind {
 }
 
 func namesExisting(text string) bool {
-	if !containsAny(text, "xist", "lready", "uplicate", "UNIQUE") {
-		return false
-	}
-	stated, _ := sentences(wordsOf(text))
-	return existingPhrases.find(stated, always) == exists
+	return containsAny(text, "xist", "lready", "uplicate", "UNIQUE") && existingPhrases.find(wordsOf(text), always) == exists
 }
 
 var existingPhrases = newTable(
-	row{inDoubt, always, `must|should already exist`},
-	row{exists, always, `already exist|reacted|in_channel, file exist ., duplicate key value|error|in, duplicate entry _, unique constraint failed`},
+	row{inDoubt, always, `must|should already exist, must one :`},
+	row{exists, always, `already exist|reacted|in_channel, file exist ., duplicate key value|error|in|., duplicate entry,
+		unique constraint failed`},
 )

@@ -35,6 +35,8 @@ func TestAdviceFitsTheCause(t *testing.T) {
 		{errors.New("Error 1062 (23000): Duplicate entry 'ada' for key 'users.name'"), existing},
 		{classify.HTTP(409, nil, []byte(`{"message":"The folder already exists"}`)), existing},
 		{errors.New("rpc error: code = AlreadyExists desc = topic orders"), existing},
+		{errors.New("A page titled 'Plans' already exists"), existing},
+		{classify.HTTP(409, nil, []byte("Duplicate key")), existing},
 		{errors.New("violates foreign key constraint (SQLSTATE 23503)"), correct},
 		{notJSON("<html>Sign in</html>"), page},
 		{errors.New(notJSON("<html>Sign in</html>").Error()), page},

@@ -47,9 +47,6 @@ func (x *exchange) explain(e kind) kind {
 		return e
 	}
 
-	if agree && x.mayBeProbe() && e.Category() == toolerr.Validation { // the words may be about another argument
-		k = k.WithInstructions(e.Instructions()...)
-	}
 	if agree && e.RetryAfter() > 0 && k.RetryAfter() == 0 {
 		k = withWait(k, e.RetryAfter())
 	}

@@ -130,7 +130,7 @@ var broadPhrases = newTable(
 	row{unavailable, on400 | on409, `service|temporarily unavailable, degraded, lock timeout, . aborted ., . conflict error .,
 		another * in progress, .|: update|operation in progress, concurrent request|update|modification, try|retry again later,
 		object modified`},
-	row{exists, on409, `already exist, duplicate key|entry`},
+	row{exists, on409, `already exist, duplicate key|entry, name|username|email * already taken|in_use`},
 	row{serverError, on400, `. internal error|server_error|failure ., upstream request failed .`},
 	row{serverError, on2xx, `. server|api error ., something went wrong`},
 	row{serverError, on5xx, `connection termination|reset, outcome unknown, : eof|unexpected_eof .`},

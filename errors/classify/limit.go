@@ -32,7 +32,7 @@ var periods = newTable(
 	row{quota, always, `per|each day|week|month|year, per 24 hour|h, per # day|d, per 86400, daily|weekly|monthly|tpd|rpd,
 		total request limit, today limit|quota, limit 0, 每日|今日|每月|当日, ` + billingPhrases},
 	row{throttled, always, `per|each second|sec|minute|min|hour, per # second|minute|s, per 1 hour, hourly|tpm|rpm|qps|rps,
-		concurrent|concurrency, per base model, rate limit exceeded ., rate limit quota, again later|shortly|soon`},
+		concurrent|concurrency, per base model, rate limit exceeded ., request path * rate limit quota, again later|shortly|soon`},
 )
 
 // limitKind tells a throttle, which lifts within the hour, from a quota.

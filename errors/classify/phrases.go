@@ -12,7 +12,7 @@ const (
 		module not found error, . import error, not find module|package _, err module not found, not load such file,
 		error while loading shared libraries, library not loaded, bad interpreter, exec format error, env : * no such file,
 		spawn * enoent, class not found exception, no class def found, not find or load main class, not locate _ in inc,
-		not|no * installed ., : # : * : not found ., failed loading language, error opening data file`
+		not|no * installed ., sh|dash|_ : # : * : not found ., failed loading language, error opening data file`
 	sshKeyPhrases  = `permission denied publickey|password|keyboard|gssapi, permission denied try again`
 	noFilePhrases  = `: no such file or directory ., . file not found error, enoent`
 	refusalPhrases = `: permission_denied|operation_not_permitted|read_only_file_system ., . permission error, eacces|eperm|erofs`
@@ -31,8 +31,8 @@ const (
 		enotfound, unknown host, not translate host name, getaddrinfo failed, name resolution error, unknown my sql server host`
 	slowConnectPhrases = `connect host|server * timed out, failed connect * timed_out|timeout, connect timeout|etimedout,
 		dial tcp * timeout|timed_out, tls handshake timeout, timed out during banner, resolving timed out`
-	timeoutPhrases = `timed out, max statement time exceeded, statement|lock|network|read|idle|gateway timeout, timeout error|expired|exceeded|exception|reached,
-		etimedout|esockettimedout, deadline exceeded, : _ timeout, timeout after, due timeout`
+	timeoutPhrases = `timed out, statement|lock|network|read|idle|gateway timeout, timeout error|expired|exceeded|exception|reached,
+		etimedout|esockettimedout, deadline exceeded, : _ timeout, timeout after, due timeout, max statement time exceeded`
 	lostPhrases = `connection reset|aborted|closed|lost|broken, econnreset|epipe, broken pipe, socket hang up, early eof,
 		remote end hung|closed, server closed connection, empty reply from server, unexpected disconnect, lost connection,
 		server gone away, other side closed, closed by remote host, ssl error syscall, non properly terminated,

@@ -170,7 +170,8 @@ func isAdvice(sentence []string) bool {
 
 // mayBeAdvice reports whether a sentence starts with a verb that is a noun too, as in "Start date is required".
 func mayBeAdvice(sentence []string) bool {
-	return slices.Contains([]string{"restart", "start", "launch", "retry", "supply", "choose", "need", "enable"}, sentence[0]) && !slices.Contains(sentence, colon)
+	return slices.Contains([]string{"restart", "start", "launch", "retry", "supply", "choose", "need", "enable"}, sentence[0]) &&
+		!slices.Contains(sentence, colon)
 }
 
 // echoAt returns where a sentence starts to repeat what was asked for, or its length.
@@ -181,9 +182,9 @@ func echoAt(sentence []string) int {
 			return i
 		case w == colon && i > 1 && namesValue(sentence[i-2], before) && (i+1 == len(sentence) || errorStatus(sentence[i+1]) == 0):
 			return i
-		case w == colon && listsChoices(sentence[:i]):
+		case w == colon && listsChoices(sentence[:i]) && (i+1 == len(sentence) || errorStatus(sentence[i+1]) == 0):
 			return i + 1
-		case before == "found" && (w == "for" || w == "with"), w == "titled",
+		case before == "found" && (w == "for" || w == "with"), w == "titled" && (i+1 == len(sentence) || sentence[i+1] != datum),
 			(w == "named" || w == "called" || w == "matching") && slices.Contains(sentence[:i-1], "no"):
 			return i + 1
 		}
@@ -193,11 +194,10 @@ func echoAt(sentence []string) int {
 
 // listsChoices reports whether the words before a colon announce a list, as "Valid states" and "must be one of" do.
 func listsChoices(words []string) bool {
-	if n := len(words); n > 1 && words[n-1] == "one" {
-		return slices.Contains([]string{"must", "should", "expected", not}, words[n-2])
+	if n := len(words); n > 1 && words[n-1] == "one" { // but not "InsertOne"
+		return slices.Contains([]string{"must", "should", "need", "expected", "expecting", "choose", "use", "exactly", not}, words[n-2])
 	}
-	return slices.Contains([]string{"valid", "allowed", "supported"}, words[0]) &&
-		(len(words) == 1 || len(words) == 2 && slices.Contains([]string{"value", "option", "state", fold("statuses"), "reason", "type"}, words[1]))
+	return len(words) <= 3 && slices.Contains([]string{"valid", "allowed", "supported"}, words[0])
 }
 
 // namesValue reports whether two words before a colon announce a value of the user's, as "unknown label" does.

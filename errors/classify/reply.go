@@ -120,7 +120,7 @@ func (r *reply) read(text string) {
 }
 
 func mentionsError(text string) bool {
-	return containsAny(text, "error", "message", "detail", "retryDelay")
+	return containsAny(text, "error", "message", "detail", "RetryInfo")
 }
 
 func pageStart(text string) int {
@@ -172,7 +172,7 @@ func (r *reply) take(parent, key, value string) {
 	case "data":
 		if exception, _, _ := strings.Cut(value, ":"); r.status == 0 && parent == "error" && namesException(exception) { // as JSON-RPC passes one on
 			r.read(value)
-		} else if r.status == 0 && parent == "" && pageStart(value) == 0 { // a gateway's page, in place of the data
+		} else if r.status == 0 && len(r.messages) == 0 && pageStart(value) == 0 && containsAny(value, "<title>50") { // a gateway's page
 			r.read(value)
 		}
 	case "reason":

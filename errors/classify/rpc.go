@@ -72,7 +72,7 @@ func fromStatusOfRPC(code, desc string, header http.Header, details []any) kind 
 		return mayHaveActed(tooLarge, true)
 	case code == "InvalidArgument" && hasAnyPrefix(desc, "unmarshal message: ", "decompress: ", "get decompressor: ", "protocol error: "):
 		return badReply
-	case code == "AlreadyExists":
+	case code == "AlreadyExists" && !r.verdict().Temporary() && r.waitInMessages() == 0:
 		return exists
 	case code != "Unavailable":
 		return r.verdict()

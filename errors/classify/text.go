@@ -201,7 +201,7 @@ func (w *wording) withAdvice() kind {
 	case hint == nil, hint == appStarting && k != appDown:
 	case k == nil, k == vagueArguments,
 		hint == appStarting, hint == appDown && (k == unreachable || k == notFound),
-		hint.Category() == toolerr.Config && (k == notFound || k == badArguments):
+		hint.Category() == toolerr.Config && k == notFound:
 		return hint
 	}
 	return k

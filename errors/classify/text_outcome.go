@@ -48,7 +48,7 @@ var unfinishedPhrases = newTable(
 	row{dropped, always, `timeout|timed|deadline|eof|disconnected|disconnect|interrupted|terminated|exited,
 		internal|unexpected|unhandled|uncaught|fatal error|exception|failure, not|failed|never complete|finish, state unknown,
 		no answer|ack|acknowledgement, ambiguous|indeterminate|inconsistent|uncertain|unconfirmed result|state|outcome|commit,
-		undetermined, .|: redi :, missing tool result, 200 ok, status|code|http|failed 200, tool result missing,
+		undetermined, .|: redi :, missing tool result, 200 ok, status|code|http|request_failed 200, tool result missing,
 		without|before completion|completing|finishing,
 		connection|socket|stream|session|channel|link|pipe|transport|context * close|closed|closing|lost|reset|broken|ended|destroyed|detached|aborted,
 		response|reply|packet|frame|decode|decoding|unmarshal|unmarshall, shutting_down|shutdown|unexpectedly,

@@ -36,8 +36,8 @@ func firstSentence(words []string) []string {
 var subjectPhrases = newTable(
 	row{badParameters, always, `invalid response : must, require * file extension`}, // which the rows below would take
 	row{badReply, always, `in|from api|json|http|server|token|batch|metadata response, response missing|lack,
-		invalid|malformed|unexpected|expected * response .|:|from|for|but|format, returned invalid|unsupported|malformed,
-		validation error for * response|result|content|jsonrpc_message .`},
+		invalid|malformed|unexpected|expected * response .|:|from|but|format, unexpected * response for,
+		returned invalid|unsupported|malformed, validation error for * response|result|content|jsonrpc_message .`},
 	row{denied, always, `must * trusted|allowed * path|directory|directorie|root`},
 	row{badCredentials, always, `require|need * authentication|auth|login|credential, require|need valid|user|admin|personal * token,
 		invalid|missing * authentication|credential ., no * authentication|credential|login found,
@@ -48,7 +48,7 @@ var subjectPhrases = newTable(
 		binary|executable|runtime|interpreter|jar|dll|linker * not found,
 		no * installation|binary|executable|runtime|interpreter found, validation error for * setting ., connection info string,
 		connection string * malformed|blank|invalid, failed parse as url|keyword, unsupported sslmode, redi : invalid url,
-		no * config|configuration found ., ssh : no key found, client password must,
+		no config|configuration found ., ssh : no key found, client password must,
 		unsupported operating_system|architecture|os, rebuild with, .|or install, not git command`},
 	row{appDown, always, `no * socket|daemon found, connecting unix socket`},
 	row{inDoubt, always, `no such interface, no active * context|request found, no * found in context|token`},
@@ -56,8 +56,9 @@ var subjectPhrases = newTable(
 
 // looseSubjectPhrases outweigh only an everyday word of refusal. A validator's message may name any argument.
 var looseSubjectPhrases = newTable(
-	row{vagueArguments, always, `response required|must|format|status|mode|not_empty|id|name|text|type`}, // an argument again
-	row{badReply, always, `response, api|server|service|endpoint|query|provider returned, unsupported json rpc version, expected dict|list|object|array from`},
+	row{vagueArguments, always, `response required|must|format|status|mode|not_empty, survey|canned response`}, // an argument again
+	row{badReply, always, `response, api|server|service|endpoint|query|provider returned, unsupported json rpc version,
+		expected dict|list|object|array from`},
 	row{badSetUp, always, `not supported|available in|on * runtime|environment ., in daemon|server|app config|configuration`},
 	row{inDoubt, always, `must implement|override, in|from context ., corrupt|corrupted, out sync,
 		client|logger|handler|manager|config|server not_nil|required,

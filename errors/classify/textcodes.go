@@ -157,7 +157,7 @@ var badVariable = func() *regexp.Regexp {
 		name    = `\b[A-Z][A-Z0-9]*(_[A-Z0-9]+)+\b`
 		setting = `\b[A-Z][A-Z0-9_]*_(URL|URI|TOKEN|SECRET|HOST|PORT|PATH|DIR|(API|ACCESS|SECRET|PRIVATE)_[A-Z_]+)\b`
 	)
-	return regexp.MustCompile(name + `["'\x60]? (is |are )?(required|not set|unset|unavailable|missing|must be set)|\b([Mm]issing|requires?):? ` + name +
+	return regexp.MustCompile(name + `["'\x60]? (is |are )?(required|not set|unset|missing|must be set)|\b([Mm]issing|requires?):? ` + name +
 		`|\b[A-Z][A-Z0-9]*(_[A-Z0-9]+){2,} must|` + setting + ` (must|points|path)|\b([Ii]nvalid|[Uu]nsupported|parse|Set) ` + setting +
 		`|\b([Ii]nvalid|[Uu]nsupported) [A-Z][A-Z0-9]*(_[A-Z0-9]+){2,}(:| ['"])`)
 }()
