@@ -24,6 +24,7 @@ const (
 		. unauthorized, : unauthorized, access denied for user, no password supplied, not locate credential, noauth|wrongpass|eneedauth,
 		no basic auth, auth login, login required, no _ entry for host, role _ not exist, too many authentication, authentication error`
 	noRightPhrases = `permission denied for table|relation|schema|database|sequence|function, permission _ denied,
+		permission denied create role|database|extension,
 		access resource denied, resource not accessible, command denied user,
 		must owner, missing required scope`
 	dnsDownPhrases = `temporary failure in name resolution, eai again, server misbehaving`

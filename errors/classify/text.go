@@ -118,7 +118,8 @@ func wordingOf(text string) wording {
 		w.byPhrase = guess(w.stated)
 	}
 	w.acted = w.byGo != nil && w.byGo != badReply && w.byGo.OutcomeUnknown() ||
-		textPhrases.has(rows, dropped, gaveUp, serverError, partlyDone)
+		textPhrases.has(rows, dropped, gaveUp, serverError, partlyDone) ||
+		w.byPhrase != nil && w.byPhrase.Category() == toolerr.RateLimit && textPhrases.has(rows, timedOut) // "timed out; is it overloaded?"
 	return w
 }
 
@@ -180,6 +181,9 @@ func (w *wording) verdict() kind {
 	}
 	if k == nil {
 		k = cmp.Or(w.byGo, fromCodeWord(w.text), w.withAdvice())
+	}
+	if k == serverError && w.byPhrase == notFound { // servers give "internal_error" to any error that has no other code
+		return mayHaveActed(notFound, true)
 	}
 	if k == nil {
 		k = fromLikelyCode(w.text)
