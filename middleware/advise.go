@@ -19,7 +19,6 @@ func advise(ctx context.Context, call Call, e *toolerr.ToolError, h history) *to
 		outcome = toolerr.OutcomeFailed // no work to speak of
 	}
 	h.mayHaveActed = h.mayHaveActed || outcome == toolerr.OutcomeUnknown || state != nil && state.earlierRunMayHaveActed.Load()
-	inDoubt := h.mayHaveActed
 	switch {
 	case outcome == toolerr.OutcomeNotRun, outcome == toolerr.OutcomeDone, !h.mayHaveActed:
 	case call.Effect.repeatable(): // a repeat does no harm, so only the history keeps the doubt, for a write that made this call
@@ -30,8 +29,8 @@ func advise(ctx context.Context, call Call, e *toolerr.ToolError, h history) *to
 	if outcome != e.Outcome() {
 		e = e.WithOutcome(outcome)
 	}
-	if inDoubt {
-		e = withMayBeDone(e, call.Effect == Idempotent && outcome == toolerr.OutcomeFailed && !e.Temporary())
+	if call.Effect == Idempotent && h.mayHaveActed {
+		e = withMayBeDone(e, outcome == toolerr.OutcomeFailed && !e.Temporary())
 	}
 	state.noteOutcome(outcome)
 

@@ -12,6 +12,7 @@ import (
 
 // fromNestedCall takes out of e what is true only of the inner call that it was made for.
 func fromNestedCall(e *toolerr.ToolError, inner *history) *toolerr.ToolError {
+	e = withMayBeDone(e, false)
 	stock := toolerr.Standard(e.Category())
 	switch {
 	case e.Outcome() == toolerr.OutcomeNotRun:
