@@ -127,10 +127,11 @@ func (e *ToolError) setInstructions(steps []string) {
 			steps = steps[1:]
 		}
 		for i, step := range steps {
-			if rest, ok := strings.CutPrefix(step, onlyIfNot); ok && leadsToCall(withFirst(unicode.ToUpper, rest)) {
-				steps[i] = withFirst(unicode.ToUpper, rest)
+			if rest, ok := strings.CutPrefix(step, onlyIfNot); ok {
+				step = withFirst(unicode.ToUpper, rest)
 			}
-			if leadsToCall(steps[i]) {
+			if leadsToCall(step) {
+				steps[i] = step
 				break
 			}
 		}

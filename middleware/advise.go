@@ -51,7 +51,8 @@ const mayBeDone = "Some or all of this call may have taken effect."
 // withMayBeDone adds or removes that sentence. Retry's own says more, and takes its place.
 func withMayBeDone(e *toolerr.ToolError, wanted bool) *toolerr.ToolError {
 	steps := e.WithOutcomeAdvice(false).Instructions()
-	switch i, wanted := slices.Index(steps, mayBeDone), wanted && !slices.Contains(steps, earlierAttempt); {
+	wanted = wanted && !slices.Contains(steps, earlierAttempt)
+	switch i := slices.Index(steps, mayBeDone); {
 	case wanted == (i >= 0):
 		return e
 	case wanted:

@@ -180,9 +180,9 @@ func echoAt(sentence []string) int {
 		switch before, w := sentence[i-1], sentence[i]; {
 		case w == colon && (before == "found" || before == "exist") && (i+1 == len(sentence) || sentence[i+1] != "line"):
 			return i
-		case w == colon && i > 1 && namesValue(sentence[i-2], before) && (i+1 == len(sentence) || errorStatus(sentence[i+1]) == 0):
+		case w == colon && i > 1 && namesValue(sentence[i-2], before) && !startsWithStatus(sentence[i+1:]):
 			return i
-		case w == colon && listsChoices(sentence[:i]) && (i+1 == len(sentence) || errorStatus(sentence[i+1]) == 0):
+		case w == colon && listsChoices(sentence[:i]) && !startsWithStatus(sentence[i+1:]):
 			return i + 1
 		case before == "found" && (w == "for" || w == "with"), w == "titled" && (i+1 == len(sentence) || sentence[i+1] != datum),
 			(w == "named" || w == "called" || w == "matching") && slices.Contains(sentence[:i-1], "no"):
@@ -191,6 +191,8 @@ func echoAt(sentence []string) int {
 	}
 	return len(sentence)
 }
+
+func startsWithStatus(words []string) bool { return len(words) > 0 && errorStatus(words[0]) != 0 }
 
 // listsChoices reports whether the words before a colon announce a list, as "Valid states" and "must be one of" do.
 func listsChoices(words []string) bool {

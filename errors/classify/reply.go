@@ -170,9 +170,7 @@ func (r *reply) take(parent, key, value string) {
 		}
 		r.read(value)
 	case "data":
-		if exception, _, _ := strings.Cut(value, ":"); r.status == 0 && parent == "error" && namesException(exception) { // as JSON-RPC passes one on
-			r.read(value)
-		} else if r.status == 0 && len(r.messages) == 0 && pageStart(value) == 0 && containsAny(value, "<title>50") { // a gateway's page
+		if r.status == 0 && r.dataIsError(parent, value) {
 			r.read(value)
 		}
 	case "reason":
@@ -202,6 +200,13 @@ func (r *reply) take(parent, key, value string) {
 			r.fields = add(r.fields, key+": "+value)
 		}
 	}
+}
+
+// dataIsError reports whether a "data" member holds an exception, as JSON-RPC passes one on, or a gateway's error page.
+func (r *reply) dataIsError(parent, value string) bool {
+	exception, _, _ := strings.Cut(value, ":")
+	return parent == "error" && namesException(exception) ||
+		len(r.messages) == 0 && pageStart(value) == 0 && containsAny(value, "<title>50")
 }
 
 func namesException(s string) bool {

@@ -72,7 +72,10 @@ func fromStatusOfRPC(code, desc string, header http.Header, details []any) kind 
 		return mayHaveActed(tooLarge, true)
 	case code == "InvalidArgument" && hasAnyPrefix(desc, "unmarshal message: ", "decompress: ", "get decompressor: ", "protocol error: "):
 		return badReply
-	case code == "AlreadyExists" && !r.verdict().Temporary() && r.waitInMessages() == 0:
+	case code == "AlreadyExists":
+		if k := r.verdict(); k.Temporary() || r.waitInMessages() != 0 { // an earlier request is still under way
+			return k
+		}
 		return exists
 	case code != "Unavailable":
 		return r.verdict()
